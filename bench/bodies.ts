@@ -1,5 +1,5 @@
 import { webhooks, type Scheme } from 'hookvouch';
-import { githubPayloads } from '../vendors';
+import { githubPayloads } from '../__test__/ecosystem';
 
 export const KEY = 'whsec_c2VjcmV0LWZvci10aGUtYmVuY2htYXJr';
 export const OTHER_KEY = 'whsec_YW5vdGhlci1iZW5jaG1hcmstc2VjcmV0';

@@ -1,5 +1,5 @@
 import { createVerifier, webhooks } from 'hookvouch';
-import { requireVendor } from '../vendors';
+import { requireVendor } from '../__test__/ecosystem';
 import { KEY, OTHER_KEY, requestHeaders, tableBodies } from './bodies';
 import { formatTime, printTable, race, ratio } from './harness';
 import { tunedVerifier } from './node-crypto';

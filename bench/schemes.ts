@@ -1,5 +1,5 @@
 import { createVerifier, webhooks } from 'hookvouch';
-import { VENDORS } from '../vendors/senders';
+import { VENDORS } from '../__test__/ecosystem/senders';
 import { generatedBody, KEY, realBody, requestHeaders } from './bodies';
 import { printTable, race, ratio } from './harness';
 

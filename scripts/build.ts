@@ -2,7 +2,7 @@
 import { buildSync, type BuildOptions } from 'esbuild';
 import { copyFileSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { currentPlatform } from '../src/js/native/platform';
+import { currentPlatform } from '../js/engine/platform';
 import { buildAddon } from './lib/cargo';
 import { rustFlagsOf } from './lib/platforms';
 import { ROOT } from './lib/run';
@@ -27,4 +27,4 @@ const options: BuildOptions = {
   packages: 'external',
   outdir: dist,
 };
-buildSync({ ...options, entryPoints: { index: 'src/js/index.ts', cli: 'src/js/cli/main.ts' } });
+buildSync({ ...options, entryPoints: { index: 'js/index.ts', cli: 'js/cli/main.ts' } });

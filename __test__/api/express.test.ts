@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { webhooks } from 'hookvouch';
-import { githubPayloads, requireVendor } from '../../vendors';
+import { githubPayloads, requireVendor } from '../ecosystem';
 import { KEY, OTHER_KEY, utiliaHeaders } from '../support/fixtures';
 import { EXPRESSES, post, serve } from '../support/http';
 

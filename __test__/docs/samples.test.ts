@@ -97,7 +97,7 @@ test('the Mux and WorkOS samples are the definitions that the differential tests
 
 test('every error code is documented, and every link leads somewhere', () => {
   const codes = (page) => new Set(readPage(page).match(/WEBHOOK_[A-Z_]+/g));
-  assert.deepEqual(codes('docs/errors.md'), codes('types/errors.d.ts'));
+  assert.deepEqual(codes('docs/errors.md'), codes('js/error-types.ts'));
   for (const page of PAGES) {
     for (const [link, path, anchor] of readPage(page).matchAll(/\]\(([^)#:]*)(?:#([^)]+))?\)/g)) {
       const target = path ? join(dirname(page), path) : page;

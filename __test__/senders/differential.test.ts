@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { webhooks } from 'hookvouch';
-import { VENDORS } from '../../vendors/senders';
+import { VENDORS } from '../ecosystem/senders';
 import { keysUpTo, OTHER_KEY, SEEDED, signed } from '../support/fixtures';
 
 const bodies = fc

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
-import { currentPlatform } from '../../src/js/native/platform';
+import { currentPlatform } from '../../js/engine/platform';
 import { ROOT } from './fixtures';
 
 export const HOST = currentPlatform();

@@ -1,7 +1,7 @@
 // Any file gives a capture with headers and no more body than the file holds, or a plain refusal.
 import assert from 'node:assert/strict';
-import { readCapture } from '../../src/js/cli/capture';
-import { Misuse } from '../../src/js/cli/command';
+import { readCapture } from '../../js/cli/capture';
+import { Misuse } from '../../js/cli/command';
 
 export function fuzz(file: Buffer): void {
   try {

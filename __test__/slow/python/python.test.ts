@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { before, test } from 'node:test';
 import express from 'express';
 import { webhooks } from 'hookvouch';
-import { githubPayloads } from '../../../vendors';
+import { githubPayloads } from '../../ecosystem';
 import { check } from '../../support/cli';
 import { KEY, OTHER_KEY, ROOT, signed } from '../../support/fixtures';
 import { post, serve } from '../../support/http';

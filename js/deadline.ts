@@ -1,0 +1,29 @@
+import type { Awaitable } from './api';
+
+/** How long a store or a `secrets` function may stay silent. */
+export const SERVICE_TIMEOUT_MS = 5000;
+
+export class DeadlineError extends Error {
+  override readonly name = 'TimeoutError';
+}
+
+/** Rejects with `DeadlineError` if the work is not done in time. Finished work costs no timer. */
+export function within<T>(ms: number, work: Awaitable<T>): Awaitable<T> {
+  if (typeof (work as PromiseLike<T> | undefined)?.then !== 'function') return work;
+  return new Promise<T>((resolve, reject) => {
+    const timer = setTimeout(() => reject(new DeadlineError(`Timed out after ${ms} ms.`)), ms);
+    Promise.resolve(work).then(
+      (value) => {
+        clearTimeout(timer);
+        resolve(value);
+      },
+      (error: unknown) => {
+        clearTimeout(timer);
+        reject(error);
+      },
+    );
+  });
+}
+
+/** For work whose failure changes nothing, or is reported elsewhere. */
+export function ignore(): void {}

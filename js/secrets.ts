@@ -1,0 +1,40 @@
+// Lays the caller's secrets out flat. Rust judges their text and their dates.
+import { SECRET_SLOTS, type Failure, type FlatSecrets } from './engine/types';
+
+export function flattenSecrets(secrets: unknown): FlatSecrets | Failure {
+  const entries: unknown[] = Array.isArray(secrets) ? secrets : [secrets];
+  const flat: FlatSecrets = [];
+  // One past the limit is enough for Rust to refuse them.
+  for (let index = 0; index < entries.length && index <= SECRET_SLOTS; index++) {
+    const entry = entries[index] ?? '';
+    if (typeof entry === 'string') {
+      flat.push(entry, undefined);
+      continue;
+    }
+    const problem = findProblem(entry);
+    if (problem !== undefined) {
+      return { code: 'WEBHOOK_SECRET_INVALID', message: `The secret at index ${index} ${problem}` };
+    }
+    const { secret, validUntil } = entry as { secret: unknown; validUntil: unknown };
+    flat.push(secret ?? '', validUntil);
+  }
+  return flat;
+}
+
+function findProblem(entry: NonNullable<unknown>): string | undefined {
+  if (typeof entry !== 'object' || !('secret' in entry)) {
+    const advice =
+      typeof (entry as PromiseLike<unknown>).then === 'function'
+        ? 'Await it first'
+        : 'Pass the key as text';
+    return `is neither a string nor { secret, validUntil }. ${advice}.`;
+  }
+  for (const name in entry) {
+    // The name is not quoted: an object keyed by secrets would leak one.
+    if (name !== 'secret' && name !== 'validUntil') {
+      return 'has a field other than `secret` and `validUntil`. Fix or remove it: with a misspelt validUntil, the key would never expire.';
+    }
+  }
+  const isText = typeof (entry.secret ?? '') === 'string';
+  return isText ? undefined : 'has a `secret` that is not a string. Pass the key as text.';
+}

@@ -1,0 +1,9 @@
+export type SchemeName =
+  | 'utilia'
+  | 'fullclass'
+  | 'stripe'
+  | 'standard-webhooks'
+  | 'github'
+  | 'slack'
+  | 'shopify'
+  | 'paddle';

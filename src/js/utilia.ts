@@ -1,6 +1,0 @@
-import type { UtiliaEvent } from '../../index';
-
-export function isUtiliaSample(event: unknown): boolean {
-  const { livemode, meta, event: type } = (event ?? {}) as Partial<UtiliaEvent>;
-  return livemode === false || meta?.test === true || type === 'WEBHOOK_TEST';
-}
