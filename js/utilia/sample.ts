@@ -1,6 +1,7 @@
-import type { UtiliaEvent } from '../api';
+import utilia from '../../senders/utilia.json';
+import { readField } from '../testing/fields';
 
+/** Whether the event is a test from UTILIA's dashboard. It is signed, but must change nothing. */
 export function isUtiliaSample(event: unknown): boolean {
-  const { livemode, meta, event: type } = (event ?? {}) as Partial<UtiliaEvent>;
-  return livemode === false || meta?.test === true || type === 'WEBHOOK_TEST';
+  return utilia.samples.some(({ field, equals }) => readField(event, field) === equals);
 }

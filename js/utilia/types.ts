@@ -1,4 +1,5 @@
 import type { KnownUtiliaEventName } from './event-names';
+import type { UtiliaPayloads } from './payloads';
 
 export type { KnownUtiliaEventName };
 
@@ -22,5 +23,21 @@ export interface UtiliaEvent<
   installation?: { id: string; organizationId: string; organizationName?: string | null };
 }
 
-/** Whether the event is a test from UTILIA's dashboard. It is signed, but must change nothing. */
-export declare function isUtiliaSample(event: unknown): boolean;
+/** The event of that name. Its `data` is typed if UTILIA has published its fields. */
+export type UtiliaEventOf<Name extends UtiliaEventName> = Name extends keyof UtiliaPayloads
+  ? UtiliaEvent<UtiliaPayloads[Name], Name>
+  : UtiliaEvent<Record<string, unknown>, Name>;
+
+type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+/** Any event, of a known name or a new one. Comparing `event.event` with a name narrows `data`. */
+export type AnyUtiliaEvent =
+  | UtiliaEventOf<keyof UtiliaPayloads>
+  | UtiliaEvent<Record<string, unknown>, Exclude<KnownUtiliaEventName, keyof UtiliaPayloads>>
+  // TypeScript cannot say "any other name", so this member survives every comparison. Its `data`
+  // must fit every payload, or it would turn each narrowed field back into `unknown`.
+  | UtiliaEvent<AllOf<UtiliaPayloads[keyof UtiliaPayloads]>, string>;
