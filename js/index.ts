@@ -1,10 +1,9 @@
-export { WebhookError } from './errors';
-export { defineScheme } from './schemes';
-export { isUtiliaSample } from './utilia/sample';
-export { createVerifier, webhooks } from './webhooks';
-export { createReceiver } from './receiver';
-export { memoryStore } from './stores/memory';
-export { postgresStore } from './stores/postgres';
-export { redisStore } from './stores/redis';
-export { createTestSender } from './testing/sender';
-export type * from './api';
+// The whole public API.
+export * from './front-door';
+
+// On Node.js these load when one is first called, so each value that they export is a function.
+export * from './adapters';
+export * from './queues';
+export * from './receiver';
+export * from './stores';
+export * from './testing';

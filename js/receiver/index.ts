@@ -10,6 +10,8 @@ import { keyOfId } from './keys';
 import { createPipeline } from './pipeline';
 import { readSettings, type Options, type Settings } from './settings';
 
+export type * from './types';
+
 function create(options: Options): Api.Receiver {
   const settings = readSettings(options);
   const onOutcome = options.onOutcome ?? consoleLog();

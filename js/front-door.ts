@@ -1,0 +1,9 @@
+// What a first-time user needs. On Node.js, `require('hookvouch')` loads no more than this.
+export { WebhookError } from './errors';
+export { defineScheme } from './schemes';
+export * from './utilia';
+export { createVerifier, webhooks } from './webhooks';
+export type * from './definition';
+export type * from './error-types';
+export type * from './senders';
+export type * from './types';

@@ -1,0 +1,2 @@
+export { createTestSender } from './sender';
+export type * from './types';
