@@ -1,9 +1,117 @@
+// Written from senders/ by scripts/senders.ts. Do not edit.
+
+/** The built-in senders. */
 export type SchemeName =
-  | 'utilia'
+  | 'adyen-platform'
+  | 'box'
+  | 'calendly'
+  | 'clerk'
+  | 'discord'
+  | 'discord-events'
+  | 'dodo-payments'
+  | 'dropbox'
+  | 'elevenlabs'
   | 'fullclass'
-  | 'stripe'
-  | 'standard-webhooks'
   | 'github'
-  | 'slack'
+  | 'gitlab'
+  | 'gocardless'
+  | 'grafana'
+  | 'hubspot'
+  | 'intercom'
+  | 'lemon-squeezy'
+  | 'line'
+  | 'linear'
+  | 'meta'
+  | 'mollie'
+  | 'mux'
+  | 'notion'
+  | 'openai'
+  | 'paddle'
+  | 'pagerduty'
+  | 'paystack'
+  | 'polar'
+  | 'quickbooks'
+  | 'razorpay'
+  | 'replicate'
+  | 'resend'
+  | 'sanity'
+  | 'sendgrid'
+  | 'sentry'
   | 'shopify'
-  | 'paddle';
+  | 'slack'
+  | 'square'
+  | 'standard-webhooks'
+  | 'standard-webhooks-v1a'
+  | 'stripe'
+  | 'supabase'
+  | 'svix'
+  | 'telnyx'
+  | 'twilio'
+  | 'twilio-sha256'
+  | 'twitch'
+  | 'utilia'
+  | 'vercel'
+  | 'whatsapp'
+  | 'woocommerce'
+  | 'workos'
+  | 'xero'
+  | 'zendesk'
+  | 'zoom';
+
+export const SENDER_NAMES: readonly SchemeName[] = [
+  'adyen-platform',
+  'box',
+  'calendly',
+  'clerk',
+  'discord',
+  'discord-events',
+  'dodo-payments',
+  'dropbox',
+  'elevenlabs',
+  'fullclass',
+  'github',
+  'gitlab',
+  'gocardless',
+  'grafana',
+  'hubspot',
+  'intercom',
+  'lemon-squeezy',
+  'line',
+  'linear',
+  'meta',
+  'mollie',
+  'mux',
+  'notion',
+  'openai',
+  'paddle',
+  'pagerduty',
+  'paystack',
+  'polar',
+  'quickbooks',
+  'razorpay',
+  'replicate',
+  'resend',
+  'sanity',
+  'sendgrid',
+  'sentry',
+  'shopify',
+  'slack',
+  'square',
+  'standard-webhooks',
+  'standard-webhooks-v1a',
+  'stripe',
+  'supabase',
+  'svix',
+  'telnyx',
+  'twilio',
+  'twilio-sha256',
+  'twitch',
+  'utilia',
+  'vercel',
+  'whatsapp',
+  'woocommerce',
+  'workos',
+  'xero',
+  'zendesk',
+  'zoom',
+];
