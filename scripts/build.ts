@@ -1,30 +1,29 @@
-// Builds dist/: the release binary for this machine, the library and the command.
-import { buildSync, type BuildOptions } from 'esbuild';
+// Builds dist/: the addon for this machine, the WebAssembly, the library and the command.
+// With --js-only it runs no cargo, and uses the binaries that dist/ holds already.
 import { copyFileSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { currentPlatform } from '../js/engine/platform';
-import { buildAddon } from './lib/cargo';
+import { bundle } from './lib/bundle';
+import { buildLibrary } from './lib/cargo';
 import { rustFlagsOf } from './lib/platforms';
-import { ROOT } from './lib/run';
+import { DIST } from './lib/run';
+import { buildWasm, NO_TOOLCHAIN } from './lib/wasm';
 
-const dist = join(ROOT, 'dist');
-mkdirSync(dist, { recursive: true });
-
-if (!process.argv.includes('--js-only')) {
-  const platform = currentPlatform();
-  const binary = join(dist, `hookvouch.${platform}.node`);
+function buildAddon(platform: string): void {
+  const binary = join(DIST, `hookvouch.${platform}.node`);
+  const built = buildLibrary(['build', '--release'], process.env, rustFlagsOf(platform));
   // Writing over a binary that a running process has loaded would crash that process.
-  copyFileSync(buildAddon(['build'], process.env, rustFlagsOf(platform)), `${binary}.new`);
+  copyFileSync(built, `${binary}.new`);
   renameSync(`${binary}.new`, binary);
 }
 
-// One file each, because every further `require` adds to start-up time.
-const options: BuildOptions = {
-  absWorkingDir: ROOT,
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  packages: 'external',
-  outdir: dist,
-};
-buildSync({ ...options, entryPoints: { index: 'js/index.ts', cli: 'js/cli/main.ts' } });
+mkdirSync(DIST, { recursive: true });
+if (!process.argv.includes('--js-only')) {
+  buildAddon(currentPlatform());
+  if (!buildWasm()) {
+    console.warn(
+      `${NO_TOOLCHAIN} This build has only the addon, so it runs on this platform only.`,
+    );
+  }
+}
+void bundle();

@@ -115,5 +115,5 @@ test('it works when only worker threads load it, one after another and at once',
 
 test('a binary that is too large or holds a build path is not released', () => {
   assert.deepEqual(faultsOf(Buffer.from('\0GLIBC_2.17\0GLIBC_2.2.5\0')), []);
-  assert.match(faultsOf(Buffer.from(ROOT.padEnd(1e6))).join(), /not under 1 MB.*holds the path/);
+  assert.match(faultsOf(Buffer.from(ROOT.padEnd(1.5e6))).join(), /not under 1.5 MB.*holds the path/);
 });

@@ -7,12 +7,8 @@ interface CargoMessage {
   filenames?: string[];
 }
 
-/** Runs a cargo build command and gives the path of the addon that it made. */
-export function buildAddon(
-  command: string[],
-  env: NodeJS.ProcessEnv = process.env,
-  flags: string[] = [],
-): string {
+/** Runs a cargo build command and gives the path of the shared library or WebAssembly that it made. */
+export function buildLibrary(command: string[], env: NodeJS.ProcessEnv, flags: string[]): string {
   const sysroot = output('rustc', ['--print', 'sysroot'], { env });
   // Panic messages hold source paths, which would name this machine's folders. The last match wins,
   // and cargo gives a path inside the checkout as a relative one.
@@ -25,16 +21,14 @@ export function buildAddon(
   const remaps = Object.entries(folders).map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
   const messages = output(
     'cargo',
-    [...command, '--locked', '--release', '--message-format=json-render-diagnostics'],
-    {
-      env: { ...env, CARGO_ENCODED_RUSTFLAGS: [...remaps, ...flags].join('\x1f') },
-    },
+    [...command, '--locked', '--message-format=json-render-diagnostics'],
+    { env: { ...env, CARGO_ENCODED_RUSTFLAGS: [...remaps, ...flags].join('\x1f') } },
   );
-  const addon = messages
+  const library = messages
     .split('\n')
     .map((line): CargoMessage => JSON.parse(line))
     .findLast((message) => message.target?.kind.includes('cdylib'))
-    ?.filenames?.find((file) => /\.(so|dylib|dll)$/.test(file));
-  if (addon === undefined) throw new Error('cargo built no shared library.');
-  return addon;
+    ?.filenames?.find((file) => /\.(so|dylib|dll|wasm)$/.test(file));
+  if (library === undefined) throw new Error('cargo built no library.');
+  return library;
 }

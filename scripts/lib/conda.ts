@@ -2,9 +2,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, run } from './run';
 
+const PLATFORMS: Record<string, string> = {
+  'linux-x64': 'linux-64',
+  'linux-arm64': 'linux-aarch64',
+  'darwin-x64': 'osx-64',
+  'darwin-arm64': 'osx-arm64',
+};
+const HOST = PLATFORMS[`${process.platform}-${process.arch}`] ?? 'win-64';
+
+export function condaFolder(packages: string[], platform: string = HOST): string {
+  return join(ROOT, '.cache', [platform, ...packages].join('_').replaceAll('=', '-'));
+}
+
 /** The folder of an environment with these conda-forge packages, installed on first use. */
-export function condaEnvironment(packages: string[], platform: string = 'linux-64'): string {
-  const folder = join(ROOT, '.cache', [platform, ...packages].join('_').replaceAll('=', '-'));
+export function condaEnvironment(packages: string[], platform: string = HOST): string {
+  const folder = condaFolder(packages, platform);
   if (!existsSync(join(folder, 'conda-meta/history'))) {
     const channel = ['--override-channels', '-c', 'conda-forge', '--platform', platform];
     run('micromamba', ['create', '-qy', '-p', folder, ...channel, ...packages], {

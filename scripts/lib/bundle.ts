@@ -1,0 +1,62 @@
+// Bundles js/ into dist/. package.json's `exports` chooses among the entries.
+//
+//   index.js     Node.js, Bun and Deno, by `import` and `require` alike: only the front door
+//   rest.js      the rest of the API, which index.js loads when it is first called
+//   wasm.js      the WebAssembly as text, which index.js loads only if the addon does not
+//   bundled.mjs  for bundlers, which copy no binary: everything, with the WebAssembly as text
+//   addon.js     how bundled.mjs reaches the addon, where the package is installed beside a bundle
+//   edge.mjs     for hosts that compile no bytes at run time: it imports hookvouch.wasm
+//   cli.js       the command
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type BuildOptions, type OutputChunk, type Plugin } from 'rolldown';
+import { joinLazily } from './lazy-entry';
+import { DIST, ROOT } from './run';
+
+const leaveOut = (id: RegExp, path: string): Plugin => ({
+  name: 'leave-out',
+  resolveId: { filter: { id }, handler: () => ({ id: path, external: true }) },
+});
+
+async function compile(
+  format: 'cjs' | 'esm',
+  input: Record<string, string>,
+  ...plugins: Plugin[]
+): Promise<OutputChunk[]> {
+  const options: BuildOptions = {
+    cwd: ROOT,
+    input,
+    plugins,
+    platform: format === 'cjs' ? 'node' : 'neutral',
+    transform: { target: 'node20' },
+    // What two entries share then stays in the one that the other imports, not in a third file.
+    preserveEntrySignatures: 'allow-extension',
+    onLog: (level, log, report) => report(level === 'warn' ? 'error' : level, log),
+    write: false,
+    output: {
+      format,
+      entryFileNames: format === 'cjs' ? '[name].js' : '[name].mjs',
+      codeSplitting: Object.keys(input).length > 1,
+      minifyInternalExports: true,
+      comments: false,
+      generatedCode: { symbols: false },
+      strict: true,
+    },
+  };
+  const { output } = await build(options);
+  return output.filter((file) => file.type === 'chunk');
+}
+
+export async function bundle(): Promise<void> {
+  const wasmApart = leaveOut(/\/load-embedded$/, './wasm.js');
+  const files = await Promise.all([
+    compile('cjs', { index: 'js/front-door.ts', rest: 'js/index.ts' }, wasmApart).then(joinLazily),
+    compile('cjs', { cli: 'js/cli/main.ts' }, wasmApart),
+  ]);
+  for (const { fileName, code } of files.flat()) {
+    // A test that is running never sees half a file.
+    const path = join(DIST, fileName);
+    writeFileSync(`${path}.new`, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+    renameSync(`${path}.new`, path);
+  }
+}
