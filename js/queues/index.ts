@@ -1,3 +1,4 @@
 export { bullmqQueue, type BullmqClient } from './bullmq';
-export { pgBossQueue, type PgBossClient, type PgBossJobOptions } from './pg-boss';
+export { pgBossQueue, pgBossWorker } from './pg-boss';
+export type { PgBossClient, PgBossJobOptions, PgBossWorkerOptions } from './pg-boss';
 export type { Job, Queue } from './queue';

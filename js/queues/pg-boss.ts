@@ -19,15 +19,30 @@ export interface PgBossJobOptions {
   heartbeatSeconds?: number | undefined;
 }
 
-/** What `pgBossQueue` uses of a `PgBoss`. */
+/** What hookvouch uses of a `PgBoss`. */
 export interface PgBossClient {
   insert(name: string, jobs: object[], options: { returnId: true }): Promise<string[] | null>;
   getQueue(name: string): Promise<{ policy?: string | undefined } | null>;
+  work(
+    name: string,
+    options: object,
+    handler: (jobs: { id: string; data: any }[]) => Promise<any>,
+  ): Promise<string>;
+}
+
+/** pg-boss's own options for a worker. */
+export interface PgBossWorkerOptions {
+  /** How many jobs are fetched and run together. Default: 25. */
+  batchSize?: number | undefined;
+  /** How many batches run at once, so that one slow job does not hold up the rest. Default: 4. */
+  localConcurrency?: number | undefined;
+  /** How often an idle worker looks for jobs. Default: 0.5, the least that pg-boss allows. */
+  pollingIntervalSeconds?: number | undefined;
 }
 
 const DAY_SECONDS = 86_400;
 
-const DEFAULTS: Required<PgBossJobOptions> = {
+const JOB_DEFAULTS: Required<PgBossJobOptions> = {
   // Ten doubling waits take at least 85 minutes, and 71 of an hour follow.
   retryLimit: 81,
   retryDelay: 5,
@@ -52,17 +67,9 @@ export function pgBossQueue(
   name: string,
   options: PgBossJobOptions = {},
 ): Queue {
-  if (typeof boss?.insert !== 'function' || typeof name !== 'string' || name === '') {
-    throw new TypeError("Pass a PgBoss and a queue's name: pgBossQueue(boss, 'webhooks').");
-  }
-  // `touch` came with heartbeats. Before those, `insert` did not say which jobs it had dropped.
-  if (!('touch' in boss)) {
-    throw new TypeError(
-      'pgBossQueue needs pg-boss 12.12 or newer, which needs Node.js 22. Run: npm install pg-boss@12',
-    );
-  }
-  checkOptionNames(options, Object.keys(DEFAULTS));
-  const settings = { ...DEFAULTS, ...options };
+  checkBoss('pgBossQueue', boss, name);
+  checkOptionNames(options, Object.keys(JOB_DEFAULTS));
+  const settings = { ...JOB_DEFAULTS, ...options };
   const subject = `The pg-boss queue ${JSON.stringify(name)}`;
   const fix = `Create it with boss.createQueue(${JSON.stringify(name)}) and no policy.`;
 
@@ -85,4 +92,56 @@ export function pgBossQueue(
       await boss.insert(name, [], { returnId: true });
     },
   };
+}
+
+/**
+ * Runs the jobs of this pg-boss queue through the receiver, until `boss.stop()`. Each job succeeds or
+ * fails by itself. It resolves to the worker's id.
+ */
+export async function pgBossWorker(
+  boss: PgBossClient,
+  name: string,
+  receiver: { process(job: Job): Promise<{ outcome: string }> },
+  options: PgBossWorkerOptions = {},
+): Promise<string> {
+  checkBoss('pgBossWorker', boss, name);
+  if (typeof receiver?.process !== 'function') {
+    throw new TypeError("Pass the receiver too: pgBossWorker(boss, 'webhooks', receiver).");
+  }
+  checkOptionNames(options, ['batchSize', 'localConcurrency', 'pollingIntervalSeconds']);
+  // By its own defaults, pg-boss runs one job every two seconds, however many wait.
+  const { batchSize = 25, localConcurrency = 4, pollingIntervalSeconds = 0.5 } = options;
+  const pace = { batchSize, localConcurrency, pollingIntervalSeconds, burstWhenBatchFull: true };
+  return boss.work(name, { ...pace, perJobResults: true }, (jobs) =>
+    Promise.all(
+      jobs.map(({ id, data }) =>
+        receiver.process(data).then(
+          ({ outcome }) => ({ id, status: 'completed', output: { outcome } }),
+          (error: Error) => ({ id, status: 'failed', output: describe(error) }),
+        ),
+      ),
+    ),
+  );
+}
+
+/** An error may quote the body, and one character that `jsonb` refuses would fail the whole batch's write. */
+function describe({ message, stack, cause }: Error): object {
+  const texts = { message, stack, cause: cause instanceof Error ? cause.stack : cause };
+  return Object.fromEntries(
+    Object.entries(texts).flatMap(([name, text]) =>
+      typeof text === 'string' ? [[name, text.replace(/[\0\p{Surrogate}]/gu, '\uFFFD')]] : [],
+    ),
+  );
+}
+
+function checkBoss(caller: string, boss: PgBossClient, name: string): void {
+  if (typeof boss?.insert !== 'function' || typeof name !== 'string' || name === '') {
+    throw new TypeError(`${caller} takes a PgBoss, then a queue's name, such as 'webhooks'.`);
+  }
+  // Versions without `redrive` may ignore `returnId` or `perJobResults`, and so lose jobs unseen.
+  if (!('redrive' in boss)) {
+    throw new TypeError(
+      `${caller} needs pg-boss 12.23 or newer, which needs Node.js 22. Run: npm install pg-boss@12`,
+    );
+  }
 }

@@ -35,8 +35,8 @@ export function createWriter(queue: Queue, timeoutMs: number): Write {
   return tiesIoToRequest() ? (jobs) => open()(jobs) : open();
 }
 
-/** There, a write dies with the request that began it, and cannot wake another request. */
-function tiesIoToRequest(): boolean {
+/** As on Workers, where a write dies with the request that began it, and cannot wake another. */
+export function tiesIoToRequest(): boolean {
   return 'WebSocketPair' in globalThis || 'EdgeRuntime' in globalThis;
 }
 
