@@ -1,4 +1,4 @@
-// Against UTILIA's own SDK and Flask, both from PyPI: npm run test:python
+// Against UTILIA's own SDK and Flask, both from PyPI.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
@@ -7,27 +7,16 @@ import express from 'express';
 import { webhooks } from 'hookvouch';
 import { githubPayloads } from '../../ecosystem';
 import { check } from '../../support/cli';
-import { KEY, OTHER_KEY, ROOT, signed } from '../../support/fixtures';
+import { KEY, OTHER_KEY, signed } from '../../support/fixtures';
 import { post, serve } from '../../support/http';
 import { startServer } from '../../support/process';
+import { typeErrors } from '../../support/typescript';
 import { CASES } from '../../support/verdicts.cjs';
 import DIFFERENCES from './differences.json';
+import { installPython, python, sdk } from './environment';
+import { toType } from './schema';
 
-const venv = join(ROOT, '.cache/python');
-const python = join(venv, 'bin/python');
-
-before(() => {
-  execFileSync('python3', ['-m', 'venv', venv]);
-  execFileSync(python, ['-m', 'pip', 'install', '-qr', join(__dirname, 'requirements.txt')]);
-});
-
-const sdk = (command, jobs) =>
-  JSON.parse(
-    execFileSync(python, [join(__dirname, 'sdk.py'), command], {
-      input: JSON.stringify(jobs),
-      maxBuffer: 1 << 26,
-    }),
-  );
+before(installPython);
 
 const payloads = githubPayloads().map((payload) => JSON.stringify(payload));
 
@@ -85,4 +74,23 @@ test('check passes the Flask receivers and fails the broken ones', async (t) => 
     'ten minutes in the future',
   ]);
   assert.equal((await check(`${url}/utilia/reserialised`, 'utilia')).exit, 1);
+});
+
+test("UTILIA's names and typed payloads are utilia-sdk's, field for field", async (t) => {
+  const { names, schemas } = JSON.parse(execFileSync(python, [join(__dirname, 'payloads.py')]));
+  const union = (texts) => texts.map((text) => `'${text}'`).join(' | ');
+  const comparisons = Object.entries(schemas).map(
+    ([name, schema]) =>
+      `true satisfies Same<Listed<UtiliaEventOf<'${name}'>['data']>, ${toType(schema)}>;`,
+  );
+  const program = `
+    import type { KnownUtiliaEventName, UtiliaEventOf, UtiliaPayloads } from 'hookvouch';
+    type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+    type Listed<T> = { [Field in keyof T as string extends Field ? never : Field]: T[Field] };
+    true satisfies Same<KnownUtiliaEventName, 'WEBHOOK_TEST' | ${union(names)}>;
+    true satisfies Same<keyof UtiliaPayloads, ${union(Object.keys(schemas))}>;
+    ${comparisons.join('\n')}`;
+  t.diagnostic(`${names.length} names, ${comparisons.length} payloads`);
+  assert.equal(await typeErrors(t, program), '');
+  assert.match(await typeErrors(t, program.replace('willRetry:', 'willRetry?:')), /error TS/);
 });
