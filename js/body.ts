@@ -1,28 +1,14 @@
-import { types } from 'node:util';
-import type { Failure } from './engine/types';
+import { copyOf, encodeText } from './bytes';
+import type { Failure } from './engine/answers';
+import { isBytes, tagOf } from './values';
 
 /** The body's bytes, or `undefined` if it is not a raw body. */
 export function toBytes(body: unknown): Uint8Array | undefined {
-  if (types.isUint8Array(body)) {
-    // Another thread could change shared memory between the check and the parse.
-    return types.isSharedArrayBuffer(body.buffer) ? Buffer.from(body) : body;
-  }
-  if (typeof body === 'string') return encode(body);
-  return types.isAnyArrayBuffer(body) ? toBytes(new Uint8Array(body)) : undefined;
-}
-
-const LONG_TEXT = 2048;
-const MOST_BYTES_A_UNIT = 3;
-
-function encode(text: string): Buffer {
-  if (text.length < LONG_TEXT) return Buffer.from(text);
-  // `Buffer.from` reads the text twice, first for its size. Pages that are not written cost nothing.
-  const room = Buffer.allocUnsafe(text.length * MOST_BYTES_A_UNIT);
-  return room.subarray(0, room.write(text));
-}
-
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  // Another thread could change shared memory between the check and the parse.
+  if (isBytes(body)) return tagOf(body.buffer) === 'SharedArrayBuffer' ? copyOf(body) : body;
+  if (typeof body === 'string') return encodeText(body);
+  const isMemory = tagOf(body) === 'ArrayBuffer' || tagOf(body) === 'SharedArrayBuffer';
+  return isMemory ? toBytes(new Uint8Array(body as ArrayBufferLike)) : undefined;
 }
 
 /** Why `toBytes` gave nothing. */
@@ -30,14 +16,17 @@ export function bodyFailure(body: unknown): Failure {
   if (body === undefined || body === null) {
     return {
       code: 'WEBHOOK_BODY_MISSING',
-      message: `There is no body: no raw parser ran, often because of the content type. ${USE_RAW}.`,
+      message: `There is no body: no raw parser ran, often because of the content type. ${USE_RAW}. ${ON_OTHER_HOSTS}`,
+      status: 500,
     };
   }
-  return { code: 'WEBHOOK_BODY_NOT_RAW', message: notRawMessage(Object(body)) };
+  return { code: 'WEBHOOK_BODY_NOT_RAW', message: notRawMessage(Object(body)), status: 500 };
 }
 
 const USE_RAW = 'Mount this route with express.raw({ type: () => true })';
-const BEFORE_JSON = `${USE_RAW} before app.use(express.json()).`;
+const ON_OTHER_HOSTS =
+  'Where the host parses bodies before your code runs, as Firebase and Google Cloud functions do, pass req.rawBody. For other hosts, see docs/guides/hosts.md.';
+const BEFORE_JSON = `${USE_RAW} before app.use(express.json()). ${ON_OTHER_HOSTS}`;
 
 function notRawMessage(body: Record<string, unknown>): string {
   if (typeof body.then === 'function') return 'The body is a promise. Await it first.';

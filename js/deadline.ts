@@ -1,4 +1,4 @@
-import type { Awaitable } from './api';
+import type { Awaitable } from './stores/store';
 
 /** How long a store or a `secrets` function may stay silent. */
 export const SERVICE_TIMEOUT_MS = 5000;

@@ -19,8 +19,8 @@ export type Algorithm =
 export type SignatureEncoding = 'hex' | 'base64' | 'base64url';
 
 /**
- * A field of the JSON body (`'data.id'` reaches into an object), several fields joined by `.`,
- * or a header under up to 4 names.
+ * A field of the JSON body (`'data.id'` reaches into an object, `'items.0'` into an array), several
+ * fields joined by `.`, of which only the first must be there, or a header under up to 4 names.
  */
 export type ValueSource =
   { field: string } | { fields: readonly string[] } | { headers: readonly string[] };
@@ -31,6 +31,8 @@ export type RequestPart =
 
 /** Holds if that part is there and, with `equals`, has this value. */
 export type Condition = RequestPart & { equals?: string | number | boolean };
+
+export type FieldCondition = Extract<Condition, { field: string }>;
 
 /** A fixed value, a part of the request, or the HMAC of one under the signing key. */
 export type ReplyValue =
@@ -118,9 +120,10 @@ export interface SchemeDefinition {
   type?: ValueSource;
   /**
    * Other names for an event in `on`, tried in order before its type. They are made of `{type}`,
-   * `{TYPE}` (in capitals, with `_` for punctuation) and fields such as `{.action}`.
+   * `{TYPE}` (in capitals, with `_` for punctuation) and fields such as `{.action}`. With
+   * `when`, an event has the name only if every condition holds.
    */
-  names?: readonly string[];
+  names?: readonly (string | { when: readonly FieldCondition[]; name: string })[];
   /**
    * The account that an event belongs to. A `field` is signed, so it scopes the stored keys, and any
    * header must equal it. A header alone only tells `secrets` and handlers.
@@ -131,11 +134,19 @@ export interface SchemeDefinition {
   /** No two events share their bytes, and a retry keeps them. So equal bodies are a repeat too. */
   uniqueBodies?: boolean;
   /** Any of these marks a signed test event, which runs no handler unless `samples` is set. */
-  samples?: readonly { field: string; equals: string | number | boolean }[];
+  samples?: readonly FieldCondition[];
   handshakes?: readonly HandshakeDefinition[];
 
-  /** Its success status (default: 200), whether that must have no body, and the status of a refusal (401). */
-  reply?: { status?: number; empty?: boolean; refusalStatus?: number };
+  reply?: {
+    /** The status of a success. Default: 200. */
+    status?: number;
+    /** A success has no body, unless a handler gives one. */
+    empty?: boolean;
+    /** The content type of text that a handler gives. */
+    textType?: string;
+    /** Default: 401. */
+    refusalStatus?: number;
+  };
   /** The default for the option of that name. Default: 5 MiB. */
   maxBodyBytes?: number;
   /** How long it waits for an answer, if that is known. */
@@ -166,5 +177,3 @@ export interface SchemeDefinition {
     sample?: { type?: string; body?: object };
   };
 }
-
-export declare function defineScheme(definition: SchemeDefinition): CustomScheme;

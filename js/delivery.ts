@@ -1,54 +1,63 @@
-import { inspect } from 'node:util';
-import type * as Api from './api';
-import { asBuffer } from './body';
-import { headerValue } from './headers';
-import { parseEvent, toLabel } from './json';
-import { SECRET_SLOTS } from './engine/types';
+import { asBuffer } from './bytes';
+import { MAX_SECRETS } from './engine';
+import { parseEvent } from './json';
 import type { Request } from './request';
+import type { Scheme } from './schemes';
+import type { Delivery } from './types';
 
 const UNREAD = null;
 type Label = string | undefined | typeof UNREAD;
 
-export class Delivery implements Api.Delivery {
+type Inspect = (value: unknown, options: object) => string;
+
+class GenuineDelivery implements Delivery {
   declare readonly scheme: string;
   declare readonly signedAt: number | undefined;
   declare readonly secretIndex: number;
   // Private, so that no logger or serialiser can reach the body or a signature.
-  readonly #request: Request;
+  readonly #request: Omit<Request, 'failure'>;
   readonly #bytes: Uint8Array;
-  #id: Label = UNREAD;
-  #type: Label = UNREAD;
+  #id: Label;
+  #type: Label;
 
-  constructor(request: Request, bytes: Uint8Array, verdict: number) {
-    const signedAt = Math.floor(verdict / SECRET_SLOTS);
+  constructor(
+    request: Omit<Request, 'failure'>,
+    bytes: Uint8Array,
+    signedAt: number | undefined,
+    secretIndex: number,
+    id: Label,
+    type: Label,
+  ) {
     this.#request = request;
     this.#bytes = bytes;
+    this.#id = id;
+    this.#type = type;
     this.scheme = request.scheme.name;
-    this.signedAt = request.scheme.timestamp === null ? undefined : signedAt;
-    this.secretIndex = (verdict - signedAt * SECRET_SLOTS) | 0;
-  }
-
-  /** For a caller that has the JSON text of these fields already. */
-  static label(delivery: Delivery, id: string, type: string): void {
-    const { scheme } = delivery.#request;
-    if (scheme.id?.field) delivery.#id = toLabel(id);
-    if (scheme.type?.field) delivery.#type = toLabel(type);
+    this.signedAt = signedAt;
+    this.secretIndex = secretIndex;
   }
 
   get id(): string | undefined {
-    const { scheme, id } = this.#request;
+    const { calls, idHeaders } = this.#request.scheme;
     if (this.#id === UNREAD)
-      this.#id = scheme.id?.field ? toLabel(scheme.native.idField(this.#bytes)) : headerValue(id);
+      this.#id =
+        idHeaders.length > 0 ? calls.id(undefined, ...this.#headers()) : calls.id(this.#bytes);
     return this.#id;
   }
 
   get type(): string | undefined {
-    const { scheme, type } = this.#request;
+    const { calls, typeHeaders } = this.#request.scheme;
     if (this.#type === UNREAD)
-      this.#type = scheme.type?.field
-        ? toLabel(scheme.native.typeField(this.#bytes))
-        : headerValue(type);
+      this.#type =
+        typeHeaders.length > 0
+          ? calls.type(undefined, ...this.#headers())
+          : calls.type(this.#bytes);
     return this.#type;
+  }
+
+  #headers(): string[] {
+    const { scheme, signed, labels } = this.#request;
+    return signed.slice(0, scheme.signedHeaderCount).concat(labels);
   }
 
   get body(): Buffer {
@@ -64,7 +73,11 @@ export class Delivery implements Api.Delivery {
     return { scheme, id, type, signedAt, secretIndex };
   }
 
-  [inspect.custom](_depth: number, options: object): string {
+  [Symbol.for('nodejs.util.inspect.custom')](
+    _depth: number,
+    options: object,
+    inspect: Inspect,
+  ): string {
     return `Delivery ${inspect(this.toJSON(), options)}`;
   }
 
@@ -76,6 +89,35 @@ export class Delivery implements Api.Delivery {
   get data(): never {
     throw notTheEvent('data');
   }
+}
+
+/** Its id and type are read when they are first asked for. */
+export function verifiedDelivery(request: Request, bytes: Uint8Array, verdict: number): Delivery {
+  const signedAt = Math.floor(verdict / MAX_SECRETS);
+  const secretIndex = (verdict - signedAt * MAX_SECRETS) | 0;
+  const time = request.scheme.hasTimestamp ? signedAt : undefined;
+  return new GenuineDelivery(request, bytes, time, secretIndex, UNREAD, UNREAD);
+}
+
+export function admittedDelivery(
+  scheme: Scheme,
+  bytes: Uint8Array,
+  facts: {
+    id?: string | undefined;
+    type?: string | undefined;
+    signedAt?: number | undefined;
+    secretIndex: number;
+  },
+): Delivery {
+  const { id, type, signedAt, secretIndex } = facts;
+  return new GenuineDelivery(
+    { scheme, signed: [], labels: [] },
+    bytes,
+    signedAt,
+    secretIndex,
+    id,
+    type,
+  );
 }
 
 function notTheEvent(name: string): TypeError {

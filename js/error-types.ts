@@ -27,6 +27,7 @@ export type WebhookErrorCode =
   | 'WEBHOOK_CLOSING'
   | 'WEBHOOK_QUEUE_UNAVAILABLE'
   | 'WEBHOOK_JOB_INVALID'
+  | 'WEBHOOK_BUSY'
   | 'WEBHOOK_REPLY_LATE'
   | 'WEBHOOK_SECRET_UNAVAILABLE'
   | 'WEBHOOK_STORE_UNAVAILABLE'
@@ -34,16 +35,3 @@ export type WebhookErrorCode =
   | 'WEBHOOK_HANDLER_FAILED'
   | 'WEBHOOK_HANDLER_TIMEOUT'
   | 'WEBHOOK_SETUP_INVALID';
-
-/** A delivery that did not pass. It never holds a key, a signature, a header's text or the body. */
-export declare class WebhookError extends Error {
-  private constructor();
-  readonly name: 'WebhookError';
-  readonly code: WebhookErrorCode;
-  /** `code`, under the name that UTILIA documents. */
-  readonly errorCode: WebhookErrorCode;
-  /** The HTTP status to answer: 4xx for a bad request, 5xx for a fault on your side. */
-  readonly status: number;
-  /** With `WEBHOOK_TIMESTAMP_EXPIRED`: your clock minus the signed time. */
-  readonly skewMs?: number;
-}

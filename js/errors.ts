@@ -1,50 +1,19 @@
-import type * as Api from './api';
-import type { Failure } from './engine/types';
-import type { Scheme } from './schemes';
+import type { Failure } from './engine/answers';
+import type { WebhookErrorCode } from './error-types';
 
-const REFUSAL = 'refusal';
-
-// UTILIA never retries a 401, so our own faults must be 5xx.
-const STATUS: Partial<Record<Api.WebhookErrorCode, number | typeof REFUSAL>> = {
-  WEBHOOK_SIGNATURE_MISSING: REFUSAL,
-  WEBHOOK_HEADERS_INVALID: REFUSAL,
-  WEBHOOK_TIMESTAMP_MISSING: REFUSAL,
-  WEBHOOK_BODY_MISSING: 500,
-  WEBHOOK_BODY_NOT_RAW: 500,
-  WEBHOOK_SECRET_MISSING: 500,
-  WEBHOOK_SECRET_INVALID: 500,
-  WEBHOOK_SECRET_EXPIRED: 500,
-  WEBHOOK_TIMESTAMP_INVALID: REFUSAL,
-  WEBHOOK_TIMESTAMP_EXPIRED: REFUSAL,
-  WEBHOOK_SIGNATURE_INVALID: REFUSAL,
-  WEBHOOK_BODY_INVALID: 500,
-  WEBHOOK_BODY_TOO_LARGE: 413,
-  WEBHOOK_BODY_INCOMPLETE: 408,
-  WEBHOOK_ENCODING_UNSUPPORTED: 415,
-  WEBHOOK_INSTALLATION_MISSING: REFUSAL,
-  WEBHOOK_INSTALLATION_UNKNOWN: 503,
-  WEBHOOK_INSTALLATION_MISMATCH: REFUSAL,
-  WEBHOOK_SECRET_UNAVAILABLE: 503,
-  WEBHOOK_STORE_UNAVAILABLE: 503,
-  WEBHOOK_COMMIT_FAILED: 500,
-  WEBHOOK_HANDLER_FAILED: 500,
-  WEBHOOK_HANDLER_TIMEOUT: 500,
-  WEBHOOK_SETUP_INVALID: 500,
-};
-
-export function statusOf(code: Api.WebhookErrorCode, scheme: Scheme): number {
-  const status = STATUS[code] ?? 500;
-  return status === REFUSAL ? scheme.habits.refusalStatus : status;
-}
-
-export class WebhookError extends Error implements Api.WebhookError {
+/** A delivery that did not pass. It never holds a key, a signature, a header's text or the body. */
+export class WebhookError extends Error {
   declare readonly name: 'WebhookError';
-  declare readonly code: Api.WebhookErrorCode;
-  declare readonly errorCode: Api.WebhookErrorCode;
+  declare readonly code: WebhookErrorCode;
+  /** `code`, under the name that UTILIA documents. */
+  declare readonly errorCode: WebhookErrorCode;
+  /** The HTTP status to answer: 4xx for a bad request, 5xx for a fault on your side. */
   declare readonly status: number;
+  /** With `WEBHOOK_TIMESTAMP_EXPIRED`: your clock minus the signed time. */
   declare readonly skewMs?: number;
 
-  constructor({ code, message, skewMs }: Failure, status: number) {
+  /** @internal */
+  constructor({ code, message, status, skewMs }: Failure) {
     super(message);
     this.code = code;
     this.errorCode = code;
@@ -59,15 +28,14 @@ Object.defineProperty(WebhookError.prototype, 'name', {
   configurable: true,
 });
 
-export function toError(failure: Failure, scheme: Scheme): WebhookError {
-  const status = statusOf(failure.code, scheme);
-  if (status >= 500) return new WebhookError(failure, status);
+export function toError(failure: Failure): WebhookError {
+  if (failure.status >= 500) return new WebhookError(failure);
   // Any stranger can cause a refusal, and its stack, which explains nothing, costs more than the
   // check did. `Reflect.set` does not throw where `Error` is frozen.
   const { stackTraceLimit } = Error;
   Reflect.set(Error, 'stackTraceLimit', 0);
   try {
-    return new WebhookError(failure, status);
+    return new WebhookError(failure);
   } finally {
     Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   }

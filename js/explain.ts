@@ -1,48 +1,47 @@
-import type * as Api from './api';
-import { toBytes } from './body';
+import { bodyFailure, toBytes } from './body';
+import type { Failure } from './engine/answers';
+import { fromJson } from './engine/binding';
 import { HeaderReader } from './headers';
-import type { Failure, SignedHeaders } from './engine/types';
-import { checkOptionNames, readNow, readTolerance, VERIFY_OPTIONS } from './options';
-import { headerFailure, readAnyRequest, readRequest, type Request } from './request';
-import { builtInSchemes } from './schemes';
+import {
+  checkOptionNames,
+  readNow,
+  readText,
+  readTolerance,
+  readUrlOption,
+  VERIFY_OPTIONS,
+} from './options';
+import { headerFailure, readAnyRequest } from './request';
 import { flattenSecrets } from './secrets';
-import { notRaw } from './verify';
+import type { Explanation, VerifyOptions } from './types';
 
 export function explain(
   body: unknown,
   headers: unknown,
   secrets: unknown,
-  options: Api.VerifyOptions = {},
-): Api.Explanation {
+  options: VerifyOptions = {},
+): Explanation {
   checkOptionNames(options, VERIFY_OPTIONS);
-  const clock = [readNow(options.now), readTolerance(options.toleranceSeconds)] as const;
-  const request = readAnyRequest(options.scheme, headers);
+  const request = readAnyRequest(headers, options);
+  const { scheme, signed, failure } = request;
+  const clock = [readNow(options.now), readTolerance(options.toleranceSeconds, scheme)] as const;
   const bytes = toBytes(body);
-  if (bytes === undefined) return failed(notRaw(request, body));
+  if (bytes === undefined) return failed(headerFailure(request) ?? bodyFailure(body));
   const flat = flattenSecrets(secrets);
   if (!Array.isArray(flat)) return failed(headerFailure(request) ?? flat);
 
-  const others = builtInSchemes().flatMap((scheme) =>
-    signedHeaders(readRequest(scheme, new HeaderReader(headers))),
-  );
-  const found = request.scheme.native.explain(
-    bytes,
-    ...signedHeaders(request),
-    ...clock,
-    ...others,
-    ...flat,
-  );
-  if (request.failure === undefined) return found;
-  return found.cause === undefined
-    ? failed(request.failure)
-    : { ...found, code: request.failure.code };
+  // Every header goes, so that other schemes can be tried. The scheme's own come first, because
+  // headers that have only `get` cannot be listed.
+  const own = scheme.headers
+    .slice(0, scheme.signedHeaderCount)
+    .map((name, index) => [name, signed[index]!]);
+  const all = [...own, ...Object.entries(new HeaderReader(headers).toRecord())];
+  const json = JSON.stringify(all.map((header) => header.map((text) => text.toWellFormed())));
+  const target = [readUrlOption(options.url), readText('method', options.method)] as const;
+  const found = fromJson(scheme.calls.explain(bytes, ...clock, ...target, json, ...flat));
+  if (failure === undefined) return found;
+  return found.cause === 'wrong-scheme' ? { ...found, code: failure.code } : failed(failure);
 }
 
-/** Headers that `verify` would not pass to Rust are left out here too. */
-function signedHeaders({ signature, timestamp, signedId, failure }: Request): SignedHeaders {
-  return failure === undefined ? [signature, timestamp, signedId] : ['', '', ''];
-}
-
-function failed({ code, message }: Failure): Api.Explanation {
+function failed({ code, message }: Failure): Explanation {
   return { ok: false, code, message };
 }

@@ -1,14 +1,10 @@
 // Finds header values in whatever holds them. Rust reads what the values say.
-import { types } from 'node:util';
-import { native } from './engine/load';
-
-const MAX_HEADER_LENGTH = 8192;
+import type { SchemeFacts } from './engine/answers';
+import { tagOf } from './values';
 
 type Lookup = { get(name: string): unknown; keys?(): Iterable<unknown> };
 
 export class HeaderReader {
-  /** Whether a header that was read is past the limit. */
-  declare sawOversize: boolean;
   declare private readonly record: Record<string, unknown>;
   /** Set for a `get` that ignores letter case, as that of Fetch's `Headers` does. */
   declare private readonly lookup: Lookup | undefined;
@@ -16,30 +12,34 @@ export class HeaderReader {
   constructor(source: unknown) {
     if (typeof source !== 'object' || source === null) throw notHeaders();
     const hasGet = typeof (source as Lookup).get === 'function';
-    const isMap = hasGet && types.isMap(source);
-    this.record = isMap ? fromMap(source) : (source as Record<string, unknown>);
+    const isMap = hasGet && tagOf(source) === 'Map';
+    this.record = isMap
+      ? fromMap(source as Map<unknown, unknown>)
+      : (source as Record<string, unknown>);
     this.lookup = hasGet && !isMap ? (source as Lookup) : undefined;
-    this.sawOversize = false;
   }
 
-  /** The different values under these lower-case names, joined with NUL. `''` if there are none. */
-  read(names: readonly string[]): string {
-    let joined = '';
-    for (let index = 0; index < names.length; index++) {
-      const value = this.readOne(names[index]!);
-      if (joined.length === 0) joined = value;
-      else if (value.length > 0 && value !== joined) joined += `\0${value}`;
-    }
-    return joined;
-  }
-
+  /** The value under this lower-case name, or `''`. */
   readOne(name: string): string {
     const { lookup, record } = this;
-    const value = lookup
-      ? toText(lookup.get(name))
-      : toText(record[name]) || readInAnyCase(record, name);
-    if (value.length > MAX_HEADER_LENGTH) this.sawOversize = true;
-    return value;
+    return lookup ? toText(lookup.get(name)) : toText(record[name]) || readInAnyCase(record, name);
+  }
+
+  /** Adds the scheme's signature headers to `values`, and says whether the request has any. */
+  readSignatures({ headers, signatureHeaderCount }: SchemeFacts, values: string[]): boolean {
+    let last = '';
+    for (let index = 0; index < signatureHeaderCount; index++) {
+      const value = this.readOne(headers[index]!);
+      // A second copy would only cost time.
+      values.push(value === last ? '' : value);
+      last = value || last;
+    }
+    return last !== '';
+  }
+
+  /** Adds those of the scheme's headers that stand from `start` up to `end`. */
+  readRange({ headers }: SchemeFacts, start: number, end: number, values: string[]): void {
+    for (let index = start; index < end; index++) values.push(this.readOne(headers[index]!));
   }
 
   /** Every header, under its lower-case name. */
@@ -85,11 +85,6 @@ function readInAnyCase(record: Record<string, unknown>, wanted: string): string 
     if (value !== '') joined = joined === '' ? value : `${joined}, ${value}`;
   }
   return joined;
-}
-
-/** What a header says, once however often a proxy repeated it. */
-export function headerValue(joined: string): string | undefined {
-  return joined === '' ? undefined : (native.headerValue(joined) ?? undefined);
 }
 
 function toText(value: unknown): string {

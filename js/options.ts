@@ -1,10 +1,9 @@
 // A misspelt or impossible option throws: ignoring it could widen the window unnoticed.
-import { types } from 'node:util';
+import { LATEST_MS } from './engine';
+import type { SchemeFacts } from './engine/answers';
+import { isDate, tagOf } from './values';
 
-const DEFAULT_TOLERANCE_SECONDS = 300;
-const LATEST_MS = Date.UTC(10_000, 0) - 1;
-
-export const VERIFY_OPTIONS = ['scheme', 'toleranceSeconds', 'now'];
+export const VERIFY_OPTIONS = ['scheme', 'toleranceSeconds', 'now', 'url', 'method'];
 
 export function checkOptionNames(options: unknown, known: readonly string[]): void {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) {
@@ -19,13 +18,23 @@ export function checkOptionNames(options: unknown, known: readonly string[]): vo
 
 export function readNow(now: unknown): number {
   if (now === undefined) return Date.now();
-  const ms = typeof now !== 'number' && types.isDate(now) ? now.getTime() : now;
+  const ms = typeof now !== 'number' && isDate(now) ? now.getTime() : now;
   if (typeof ms === 'number' && ms >= 0 && ms <= LATEST_MS) return ms;
   throw new TypeError('`now` must be a valid Date or Unix milliseconds, from 1970 to 9999.');
 }
 
-export function readTolerance(seconds: unknown): number {
-  return readNumber('toleranceSeconds', seconds, DEFAULT_TOLERANCE_SECONDS, 0);
+export function readTolerance(seconds: unknown, scheme: SchemeFacts): number {
+  return readNumber('toleranceSeconds', seconds, scheme.toleranceSeconds, 0);
+}
+
+/** `''` if it is left out. A `URL` is taken as its text. */
+export function readUrlOption(url: unknown): string {
+  return readText('url', tagOf(url) === 'URL' ? String(url) : url);
+}
+
+export function readText(name: string, value: unknown): string {
+  if (value === undefined || typeof value === 'string') return value ?? '';
+  throw new TypeError(`\`${name}\` must be text.`);
 }
 
 export function readNumber(
@@ -49,7 +58,7 @@ export function checkFunction(name: string, value: unknown): void {
 
 /** Calling a generator runs none of its code, so as a handler it would drop every event. */
 export function requireFunction(subject: string, value: unknown): void {
-  if (typeof value !== 'function' || types.isGeneratorFunction(value)) {
+  if (typeof value !== 'function' || tagOf(value)?.endsWith('GeneratorFunction')) {
     throw new TypeError(`${subject} must be a function, and not a generator.`);
   }
 }

@@ -1,53 +1,59 @@
-import type * as Api from './api';
-import { native } from './engine/load';
-import type { Fingerprint, NativeScheme, SchemeData } from './engine/types';
+import type { CustomScheme, SchemeDefinition } from './definition';
+import { calls } from './engine';
+import type { SchemeFacts } from './engine/answers';
+import { fromJson, type SchemeCalls } from './engine/binding';
 
-export interface Scheme extends SchemeData {
-  native: NativeScheme;
-  signsIdHeader: boolean;
-  fingerprint: Fingerprint;
+export interface Scheme extends SchemeFacts {
+  calls: SchemeCalls;
 }
 
-const presets = new Map<string, Scheme>();
+const builtIn = new Map<string, Scheme>();
 const defined = new WeakMap<object, Scheme>();
 
-export function defineScheme(definition: Api.SchemeDefinition): Api.CustomScheme {
-  const result = native.define(JSON.stringify(definition) ?? 'null');
+/**
+ * Adds a sender. Pass the result as `scheme`.
+ * @throws {TypeError} Names the field that is unsafe or misspelt.
+ */
+export function defineScheme(definition: SchemeDefinition): CustomScheme {
+  const result = calls.define(JSON.stringify(definition) ?? 'null');
   if (typeof result === 'string') throw new TypeError(`defineScheme: ${result}`);
   const scheme = describe(result);
   const handle = Object.freeze({ name: scheme.name });
   defined.set(handle, scheme);
-  return handle as Api.CustomScheme;
+  return handle as CustomScheme;
 }
 
 export function resolveScheme(option: unknown): Scheme {
-  const scheme = typeof option === 'string' ? preset(option) : defined.get(option as object);
+  const scheme = typeof option === 'string' ? findSender(option) : defined.get(option as object);
   if (scheme !== undefined) return scheme;
   // The value is not quoted: with arguments in the wrong order, it could be a key.
   throw new TypeError(
-    `\`scheme\` must be one of ${native.presetNames().join(', ')}, or the result of defineScheme().`,
+    `\`scheme\` must be one of ${senderNames().join(', ')}, or the result of defineScheme().`,
   );
 }
 
-export function builtInSchemes(): Scheme[] {
-  return native.presetNames().map(resolveScheme);
+export function senderNames(): string[] {
+  return fromJson(calls.senderNames());
 }
 
-function preset(name: string): Scheme | undefined {
-  const known = presets.get(name);
+/** As it was written, with no default filled in. */
+export function definitionOf(scheme: Scheme): SchemeDefinition {
+  return fromJson(scheme.calls.written());
+}
+
+function findSender(name: string): Scheme | undefined {
+  const known = builtIn.get(name);
   if (known !== undefined) return known;
-  const cleanName = name.trim().toLowerCase();
-  if (cleanName !== name) return preset(cleanName);
-  const found = native.preset(name);
-  if (found === null) return undefined;
-  const scheme = describe(found);
-  presets.set(name, scheme);
-  return scheme;
+  const cleanName = name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
+  if (cleanName !== name) return findSender(cleanName);
+  const found = calls.sender(name);
+  if (found !== undefined) builtIn.set(name, describe(found));
+  return builtIn.get(name);
 }
 
-function describe(bound: NativeScheme): Scheme {
-  const [data, signsIdHeader, fingerprint]: [SchemeData, boolean, Fingerprint] = JSON.parse(
-    bound.facts,
-  );
-  return { ...data, native: bound, signsIdHeader, fingerprint };
+function describe(schemeCalls: SchemeCalls): Scheme {
+  return { ...fromJson(schemeCalls.facts()), calls: schemeCalls };
 }

@@ -1,11 +1,20 @@
 // Lays the caller's secrets out flat. Rust judges their text and their dates.
-import { SECRET_SLOTS, type Failure, type FlatSecrets } from './engine/types';
+import { MAX_SECRETS } from './engine';
+import type { Failure } from './engine/answers';
+import type { FlatSecrets } from './engine/binding';
+import { toError } from './errors';
+
+export function requireSecrets(secrets: unknown): FlatSecrets {
+  const flat = flattenSecrets(secrets);
+  if (!Array.isArray(flat)) throw toError(flat);
+  return flat;
+}
 
 export function flattenSecrets(secrets: unknown): FlatSecrets | Failure {
   const entries: unknown[] = Array.isArray(secrets) ? secrets : [secrets];
   const flat: FlatSecrets = [];
   // One past the limit is enough for Rust to refuse them.
-  for (let index = 0; index < entries.length && index <= SECRET_SLOTS; index++) {
+  for (let index = 0; index < entries.length && index <= MAX_SECRETS; index++) {
     const entry = entries[index] ?? '';
     if (typeof entry === 'string') {
       flat.push(entry, undefined);
@@ -13,7 +22,11 @@ export function flattenSecrets(secrets: unknown): FlatSecrets | Failure {
     }
     const problem = findProblem(entry);
     if (problem !== undefined) {
-      return { code: 'WEBHOOK_SECRET_INVALID', message: `The secret at index ${index} ${problem}` };
+      return {
+        code: 'WEBHOOK_SECRET_INVALID',
+        message: `The secret at index ${index} ${problem}`,
+        status: 500,
+      };
     }
     const { secret, validUntil } = entry as { secret: unknown; validUntil: unknown };
     flat.push(secret ?? '', validUntil);

@@ -1,16 +1,18 @@
-import type * as Api from './api';
-import { asBuffer, toBytes } from './body';
+import { toBytes } from './body';
+import { asBuffer, encodeText } from './bytes';
+import { calls } from './engine';
+import { fromJson } from './engine/binding';
 import { toError } from './errors';
-import { native } from './engine/load';
-import { checkOptionNames, readNow } from './options';
-import { resolveScheme } from './schemes';
-import { flattenSecrets } from './secrets';
+import { checkOptionNames, readNow, readText, readUrlOption } from './options';
+import { resolveScheme, type Scheme } from './schemes';
+import { requireSecrets } from './secrets';
+import type { SignedRequest, SignOptions } from './types';
 
-const SIGN_OPTIONS = ['scheme', 'now', 'id', 'type'];
+const SIGN_OPTIONS = ['scheme', 'now', 'id', 'type', 'url', 'method'];
 
 export type Signer = 'sign' | 'signBodyOnly' | 'signUnchecked';
 
-export function sign(body: unknown, secrets: unknown, options: Api.SignOptions): Api.SignedRequest {
+export function sign(body: unknown, secrets: unknown, options: SignOptions): SignedRequest {
   return signWith('sign', body, secrets, options);
 }
 
@@ -18,34 +20,50 @@ export function signWith(
   signer: Signer,
   body: unknown,
   secrets: unknown,
-  options: Api.SignOptions,
-): Api.SignedRequest {
+  options: SignOptions,
+): SignedRequest {
   checkOptionNames(options, SIGN_OPTIONS);
-  const scheme = resolveScheme(options.scheme);
-  const bytes = toBodyBytes(body);
-  const id = readHeaderOption('id', options.id) ?? crypto.randomUUID();
-  const type = readHeaderOption('type', options.type) ?? '';
-  const flat = flattenSecrets(secrets);
-  const signed = Array.isArray(flat)
-    ? scheme.native[signer](bytes, readNow(options.now), id, type, ...flat)
-    : flat;
-  if (typeof signed !== 'string') throw toError(signed, scheme);
+  return signAs(resolveScheme(options.scheme), signer, toBodyBytes(body), secrets, options);
+}
 
-  const headers: Record<string, string> = {};
-  const lines = signed.split('\n');
-  for (let index = 0; index < lines.length; index += 2) headers[lines[index]!] = lines[index + 1]!;
-  return { body: bytes, headers };
+/** Throws as `sign` would. */
+export function checkSigningKey(scheme: Scheme, secret: unknown): void {
+  signAs(scheme, 'sign', toBodyBytes({}), [secret], { url: 'https://example.com/' });
+}
+
+function signAs(
+  scheme: Scheme,
+  signer: Signer,
+  body: Buffer<ArrayBuffer>,
+  secrets: unknown,
+  options: Omit<SignOptions, 'scheme'>,
+): SignedRequest {
+  const signed = fromJson(
+    scheme.calls[signer](
+      body,
+      readNow(options.now),
+      readHeaderOption('id', options.id) ?? crypto.randomUUID(),
+      readHeaderOption('type', options.type),
+      readUrlOption(options.url),
+      readText('method', options.method),
+      ...requireSecrets(secrets),
+    ),
+  );
+  if ('code' in signed) throw toError(signed);
+  const headers = Object.fromEntries(signed.headers);
+  return signed.url === null ? { body, headers } : { body, headers, url: signed.url };
 }
 
 export function toBodyBytes(body: unknown): Buffer<ArrayBuffer> {
-  const bytes = toBytes(body);
-  if (bytes !== undefined) return asBuffer(bytes) as Buffer<ArrayBuffer>;
-  if (typeof body === 'object' && body !== null) return Buffer.from(JSON.stringify(body));
-  throw new TypeError('The body to sign must be bytes, a string or an object.');
+  const isObject = typeof body === 'object' && body !== null;
+  const bytes = toBytes(body) ?? (isObject ? encodeText(JSON.stringify(body)) : undefined);
+  if (bytes === undefined)
+    throw new TypeError('The body to sign must be bytes, a string or an object.');
+  return asBuffer(bytes) as Buffer<ArrayBuffer>;
 }
 
 function readHeaderOption(name: string, value: unknown): string | undefined {
-  if (value === undefined || (typeof value === 'string' && native.isWritableHeader(value)))
+  if (value === undefined || (typeof value === 'string' && calls.isWritableHeader(value)))
     return value;
   throw new TypeError(
     `\`${name}\` goes into a header, so it must be printable ASCII with no space at either end.`,

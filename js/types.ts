@@ -1,7 +1,7 @@
 /// <reference types="node" />
 import type { WebhookErrorCode } from './error-types';
 import type { Scheme } from './definition';
-import type { UtiliaEvent } from './utilia/types';
+import type { AnyUtiliaEvent } from './utilia/types';
 
 /** The request body exactly as it arrived. `undefined` and `null` throw `WEBHOOK_BODY_MISSING`. */
 export type RawBody = Uint8Array | ArrayBufferLike | string | undefined | null;
@@ -32,14 +32,21 @@ export interface ClockOptions {
   now?: Date | number | undefined;
 }
 
-export interface VerifyOptions extends ClockOptions {
+export interface RequestOptions extends ClockOptions {
+  /** For a sender that signs it: the address as you registered it, with the request's query. */
+  url?: string | URL | undefined;
+  /** For a sender that signs it. Default: `'POST'`. */
+  method?: string | undefined;
+}
+
+export interface VerifyOptions extends RequestOptions {
   /** The sender. Left out, the headers choose between `utilia` and `fullclass` only. */
   scheme?: Scheme | undefined;
-  /** How far the signed time may be from `now`, either way. Default: 300. 0 means 0, not "off". */
+  /** How far the signed time may be from `now`, either way. Default: 300, for most senders. 0 means 0, not "off". */
   toleranceSeconds?: number | undefined;
 }
 
-export interface SignOptions extends ClockOptions {
+export interface SignOptions extends RequestOptions {
   scheme: Scheme;
   /** The id header. Default: a new UUID. The body is never changed, so put a body id in the body. */
   id?: string | undefined;
@@ -52,6 +59,8 @@ export interface SignedRequest {
   body: Buffer<ArrayBuffer>;
   /** Names are in lower case. */
   headers: Record<string, string>;
+  /** For a sender that signs it: where to send the request. It may have gained the body's hash. */
+  url?: string;
 }
 
 /** A request whose signature has passed. Logging or serialising it shows no body. */
@@ -83,6 +92,7 @@ export type ExplanationCause =
   | 'secret-expired'
   | 'secret-format'
   | 'wrong-scheme'
+  | 'wrong-url'
   | 'clock-skew'
   | 'unknown';
 
@@ -99,14 +109,13 @@ export interface Explanation {
 
 type Utilia<Options> = Options & { scheme: 'utilia' };
 
-/** All calls are synchronous, and work detached from this object. */
-export declare const webhooks: {
+export interface Webhooks {
   /**
    * Checks the signature and the clock. Does no JSON work until asked.
    * @throws {WebhookError} Answer with its `status`.
    */
   verify: {
-    <Event = UtiliaEvent>(
+    <Event = AnyUtiliaEvent>(
       body: RawBody,
       headers: RequestHeaders,
       secrets: Secrets,
@@ -125,7 +134,7 @@ export declare const webhooks: {
    * @throws {WebhookError} Answer with its `status`.
    */
   parse: {
-    <Event = UtiliaEvent>(
+    <Event = AnyUtiliaEvent>(
       body: RawBody,
       headers: RequestHeaders,
       secrets: Secrets,
@@ -139,7 +148,10 @@ export declare const webhooks: {
     ): Event;
   };
 
-  /** Signs as that sender would, once for each live secret. An object is written as JSON. */
+  /**
+   * Signs as that sender would, once for each live secret. An object is written as JSON.
+   * For a sender with public keys, a secret here is a private key.
+   */
   sign: (body: string | object, secrets: Secrets, options: SignOptions) => SignedRequest;
 
   /**
@@ -152,12 +164,12 @@ export declare const webhooks: {
     secrets: Secrets,
     options?: VerifyOptions,
   ) => Explanation;
-};
+}
 
 export interface VerifierOptions {
   scheme: Scheme;
   secrets: Secrets;
-  /** How far the signed time may be from now, either way. Default: 300. */
+  /** How far the signed time may be from now, either way. Default: 300, for most senders. */
   toleranceSeconds?: number | undefined;
 }
 
@@ -166,20 +178,7 @@ export interface Verifier<Event = WebhookEvent> {
   verify: <T = Event>(
     body: RawBody,
     headers: RequestHeaders,
-    options?: ClockOptions,
+    options?: RequestOptions,
   ) => Delivery<T>;
-  parse: <T = Event>(body: RawBody, headers: RequestHeaders, options?: ClockOptions) => T;
+  parse: <T = Event>(body: RawBody, headers: RequestHeaders, options?: RequestOptions) => T;
 }
-
-/**
- * Checks and prepares the keys once, so that a bad one fails at start-up.
- * Their `validUntil` is still checked on every call.
- */
-export declare function createVerifier<Event = UtiliaEvent>(
-  options: Utilia<VerifierOptions>,
-): Verifier<Event>;
-export declare function createVerifier<Event = WebhookEvent>(
-  options: VerifierOptions,
-): Verifier<Event>;
-
-export {};

@@ -1,61 +1,107 @@
-import type * as Api from './api';
-import { toBytes } from './body';
-import { Delivery } from './delivery';
+// The front door: from JavaScript's values to Rust's verdict.
+import { bodyFailure, toBytes } from './body';
+import { verifiedDelivery } from './delivery';
+import { fromJson, type Verdict } from './engine/binding';
 import { toError } from './errors';
 import { explain } from './explain';
-import { HeaderReader } from './headers';
 import { parseEvent } from './json';
-import type { Check } from './engine/types';
 import { checkOptionNames, readNow, readTolerance, VERIFY_OPTIONS } from './options';
-import { readAnyRequest, readRequest, type Request } from './request';
+import { headerFailure, readAnyRequest, readRequest, type Request } from './request';
 import { resolveScheme } from './schemes';
+import { flattenSecrets, requireSecrets } from './secrets';
 import { sign } from './sign';
-import { checkWith, judge, notRaw, prepareCheck } from './verify';
+import type {
+  RequestOptions,
+  Verifier,
+  VerifierOptions,
+  VerifyOptions,
+  WebhookEvent,
+  Webhooks,
+} from './types';
+import type { AnyUtiliaEvent } from './utilia/types';
+
+const REQUEST_OPTIONS = ['now', 'url', 'method'];
 
 /** What a call makes of a genuine delivery. */
 type Finish<T> = (request: Request, bytes: Uint8Array, verdict: number, body: unknown) => T;
 
-const toDelivery: Finish<Delivery> = (request, bytes, verdict) =>
-  new Delivery(request, bytes, verdict);
 const toEvent: Finish<object> = (request, bytes, _verdict, body) =>
   parseEvent(request.scheme, bytes, body);
 
-function run<T>(request: Request, body: unknown, check: Check, now: number, finish: Finish<T>): T {
+function requireBytes(request: Request, body: unknown): Uint8Array {
   const bytes = toBytes(body);
-  if (bytes === undefined) throw toError(notRaw(request, body), request.scheme);
-  const verdict = judge(request, bytes, check, now);
-  if (typeof verdict !== 'number') throw toError(verdict, request.scheme);
-  return finish(request, bytes, verdict, body);
+  if (bytes !== undefined && request.failure === undefined) return bytes;
+  throw toError(headerFailure(request) ?? bodyFailure(body));
+}
+
+function requireGenuine(verdict: Verdict): number {
+  if (typeof verdict !== 'number') throw toError(fromJson(verdict));
+  return verdict;
+}
+
+function judge(
+  request: Request,
+  bytes: Uint8Array,
+  now: number,
+  tolerance: number,
+  secrets: unknown,
+): Verdict {
+  const { scheme, signed } = request;
+  // The usual case needs no second array.
+  if (typeof secrets === 'string')
+    return scheme.calls.verify(bytes, now, tolerance, ...signed, secrets);
+  const flat = flattenSecrets(secrets);
+  if (!Array.isArray(flat)) throw toError(headerFailure(request) ?? flat);
+  return scheme.calls.verify(bytes, now, tolerance, ...signed, ...flat);
 }
 
 function withSecrets<T>(finish: Finish<T>) {
-  return (body: unknown, headers: unknown, secrets: unknown, options?: Api.VerifyOptions): T => {
+  return (body: unknown, headers: unknown, secrets: unknown, options?: VerifyOptions): T => {
     if (options !== undefined) checkOptionNames(options, VERIFY_OPTIONS);
-    const request = readAnyRequest(options?.scheme, headers);
-    const check = checkWith(request.scheme, secrets, readTolerance(options?.toleranceSeconds));
-    return run(request, body, check, readNow(options?.now), finish);
+    const request = readAnyRequest(headers, options);
+    const tolerance = readTolerance(options?.toleranceSeconds, request.scheme);
+    const now = readNow(options?.now);
+    const bytes = requireBytes(request, body);
+    return finish(
+      request,
+      bytes,
+      requireGenuine(judge(request, bytes, now, tolerance, secrets)),
+      body,
+    );
   };
 }
 
-export const webhooks = {
-  verify: withSecrets(toDelivery),
-  parse: withSecrets(toEvent),
+/** All calls are synchronous, and work detached from this object. */
+export const webhooks: Webhooks = {
+  verify: withSecrets(verifiedDelivery) as Webhooks['verify'],
+  parse: withSecrets(toEvent) as Webhooks['parse'],
   sign,
   explain,
-} as typeof Api.webhooks;
+};
 
-const CLOCK_OPTIONS = ['now'];
-
-export function createVerifier<Event>(settings: Api.VerifierOptions): Api.Verifier<Event> {
+/**
+ * Checks and prepares the keys once, so that a bad one fails at start-up.
+ * Their `validUntil` is still checked on every call.
+ */
+export function createVerifier<Event = AnyUtiliaEvent>(
+  options: VerifierOptions & { scheme: 'utilia' },
+): Verifier<Event>;
+export function createVerifier<Event = WebhookEvent>(options: VerifierOptions): Verifier<Event>;
+export function createVerifier(settings: VerifierOptions): Verifier {
   checkOptionNames(settings, ['scheme', 'secrets', 'toleranceSeconds']);
   const scheme = resolveScheme(settings.scheme);
-  const check = prepareCheck(scheme, settings.secrets, readTolerance(settings.toleranceSeconds));
+  const tolerance = readTolerance(settings.toleranceSeconds, scheme);
+  const prepared = scheme.calls.prepare(tolerance, ...requireSecrets(settings.secrets));
+  if (typeof prepared === 'string') throw toError(fromJson(prepared));
+  const check = prepared.verify;
   const withKeys =
     <T>(finish: Finish<T>) =>
-    (body: unknown, headers: unknown, options?: Api.ClockOptions): T => {
-      if (options !== undefined) checkOptionNames(options, CLOCK_OPTIONS);
-      const request = readRequest(scheme, new HeaderReader(headers));
-      return run(request, body, check, readNow(options?.now), finish);
+    (body: unknown, headers: unknown, options?: RequestOptions): T => {
+      if (options !== undefined) checkOptionNames(options, REQUEST_OPTIONS);
+      const request = readRequest(scheme, headers, options);
+      const now = readNow(options?.now);
+      const bytes = requireBytes(request, body);
+      return finish(request, bytes, requireGenuine(check(bytes, now, ...request.signed)), body);
     };
-  return { verify: withKeys(toDelivery), parse: withKeys(toEvent) } as Api.Verifier<Event>;
+  return { verify: withKeys(verifiedDelivery), parse: withKeys(toEvent) } as Verifier;
 }

@@ -1,4 +1,13 @@
-//! The Node-API binding: the only code that names napi. It moves values to and from the core and
-//! decides nothing. `src/js/native/types.ts` describes it from the other side.
+//! The Node-API binding: the only code that names napi. It converts values for the calls in
+//! `hookvouch_calls`, and decides nothing.
 
-pub mod binding;
+mod arguments;
+mod function;
+
+use napi::{Env, Result, sys};
+use napi_derive::napi;
+
+#[napi(catch_unwind)]
+pub fn binding(env: &Env) -> Result<sys::napi_value> {
+    function::to_javascript(env, hookvouch_calls::binding())
+}

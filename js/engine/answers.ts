@@ -1,5 +1,4 @@
 // What the core answers. The same types, in Rust, are in crates/core/src/receive/answer.rs.
-import type { SchemeDefinition } from '../definition';
 import type { WebhookErrorCode } from '../error-types';
 
 /** An expected failure. It is data, because an `Error` costs more to make than a verification. */
@@ -19,6 +18,8 @@ export interface SchemeFacts {
   /** How many of `headers` hold signatures, and how many a verdict depends on. Both come first. */
   signatureHeaderCount: number;
   signedHeaderCount: number;
+  /** How many reach to the end of the id's and the type's. */
+  labelHeaderCount: number;
   /** The names of the headers that hold the id and the type, if headers do. */
   idHeaders: string[];
   typeHeaders: string[];
@@ -28,11 +29,8 @@ export interface SchemeFacts {
   toleranceSeconds: number;
   maxBodyBytes: number;
   waitSeconds: number | null;
-  reply: { status: number; empty: boolean; refusalStatus: number };
+  reply: { status: number; empty: boolean; refusalStatus: number; textType: string | null };
 }
-
-/** A definition as it was written. Only the test sender and the command ask for it. */
-export type WrittenDefinition = SchemeDefinition;
 
 /** The keys under which a store knows an event. All are 32 hex digits, but `scope` has 16. */
 export interface Marks {

@@ -1,13 +1,13 @@
 import type * as Api from '../api';
-import { native } from '../engine/load';
-import { LEDGER_STATES } from '../engine/types';
+import { openLedger } from '../engine';
 import { checkOptionNames, readNumber } from '../options';
 
 const MOST_ENTRIES = 10_000_000;
+const STATES = ['free', 'busy', 'duplicate'] as const;
 
 export function memoryStore(options: Api.MemoryStoreOptions = {}): Api.Store {
   checkOptionNames(options, ['maxEntries']);
-  const ledger = native.ledger(
+  const ledger = openLedger(
     readNumber('maxEntries', options.maxEntries, 100_000, 1, MOST_ENTRIES),
   );
 
@@ -16,12 +16,13 @@ export function memoryStore(options: Api.MemoryStoreOptions = {}): Api.Store {
     fingerprint: string,
     retentionMs: number,
   ): Api.Claim | 'busy' | 'duplicate' {
-    const state = LEDGER_STATES[ledger.claim(key, fingerprint, Date.now())];
+    const state = STATES[ledger.claim(key, fingerprint, Date.now())!];
+    if (state === undefined) throw new TypeError('A store key must be 32 hex digits.');
     if (state !== 'free') return state;
     return {
       tx: undefined,
-      complete: () => ledger.complete(key, fingerprint, Date.now() + retentionMs),
-      release: () => ledger.release(key, fingerprint),
+      complete: () => void ledger.complete(key, fingerprint, Date.now() + retentionMs),
+      release: () => void ledger.release(key, fingerprint),
     };
   }
 
@@ -31,6 +32,6 @@ export function memoryStore(options: Api.MemoryStoreOptions = {}): Api.Store {
       const claimed = claim(key, '', retentionMs);
       if (typeof claimed === 'object') claimed.complete();
     },
-    forget: ({ key }) => ledger.forget(key, ''),
+    forget: ({ key }) => void ledger.forget(key),
   };
 }

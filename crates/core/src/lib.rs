@@ -1,27 +1,48 @@
-//! Decides whether a webhook delivery is genuine. It takes bytes and a time and returns a value;
-//! it knows nothing of Node.js.
+//! Makes every decision about a webhook delivery. It takes bytes and a time and returns a value,
+//! and knows nothing of JavaScript.
+//!
+//! This page is the facade: [`verify`], [`Gate::admit`], [`sign`] and [`explain`]. Each module
+//! imports only from those listed before it.
 #![forbid(unsafe_code)]
 
-pub mod dedup;
-pub mod definition;
-pub mod envelope;
-pub mod expiry;
-pub mod explain;
-pub mod failure;
-pub mod fields;
-pub mod form;
-pub mod header;
-pub mod integers;
-pub mod key;
-pub mod ledger;
-pub mod presets;
-pub mod reformat;
-pub mod scheme;
-pub mod sign;
-pub mod template;
-pub mod timestamp;
-mod trial;
-pub mod verify;
+mod limits;
+
+mod failure;
+
+mod algorithm;
+
+// Public only for the fuzzers.
+#[doc(hidden)]
+pub mod body;
+
+mod scheme;
+
+pub mod senders;
+
+mod key;
+
+mod request;
+
+mod event;
+
+mod verify;
+
+mod sign;
+
+mod diagnose;
+
+mod receive;
+
+pub use diagnose::{Capture, Explanation, Report, explain};
+pub use event::{event_id, event_text, event_type};
+pub use failure::Failure;
+pub use key::{Keys, Secret, ValidUntil};
+pub use limits::{LATEST_MS, MAX_SECRETS};
+pub use receive::{Admission, Gate, GateOptions, Ledger, LedgerKeys, Screening};
+pub use request::{Clock, Request, is_writable_header};
+pub use scheme::Scheme;
+pub use sign::{Outgoing, Signed, Signer, sign};
+pub use verify::{Genuine, check_headers, verify};
 
 #[cfg(test)]
 mod tests;

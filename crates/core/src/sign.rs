@@ -1,139 +1,178 @@
 //! Writes the headers that a sender would.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use std::borrow::Cow;
 
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::algorithm::KeyBytes;
+use crate::body::fields::Fields;
+use crate::body::form;
+use crate::event::label_in;
 use crate::failure::Failure;
-use crate::key::{Key, StartMac};
-use crate::scheme::{DigestEncoding, ExtraValue, Scheme};
-use crate::template::Message;
-use crate::{fields, form, header};
+use crate::key::{Key, Secret, signing_keys, unchecked_keys};
+use crate::request::url::query_of;
+use crate::request::{Request, any_message, header, timestamp};
+use crate::scheme::Scheme;
+use crate::scheme::definition::{headers_of, paths_of};
 
-/// `id` and `event_type` must pass `header::is_writable`.
-#[derive(Clone, Copy)]
+/// Where the type is a header, the field of the body that it is taken from if none is given.
+const USUAL_TYPE_FIELD: &str = "type";
+
+/// `id` and `event_type` must pass `is_writable_header`.
+#[derive(Clone, Copy, Default)]
 pub struct Outgoing<'a> {
     pub body: &'a [u8],
     pub now_ms: f64,
     pub id: &'a str,
     pub event_type: Option<&'a str>,
+    pub url: &'a str,
+    pub method: &'a str,
 }
 
-pub type HeaderList<'a> = Vec<(&'a str, String)>;
+/// As the sender does, or in one of the wrong ways with which a receiver is tested.
+#[derive(Clone, Copy)]
+pub enum Signer {
+    Genuine,
+    BodyOnly,
+    UncheckedKeys,
+}
 
-pub fn sign<'a, Material: StartMac>(
+type Headers<'a> = Vec<(&'a str, String)>;
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Signed<'a> {
+    pub headers: Headers<'a>,
+    /// The address to send it to, if that is signed.
+    pub url: Option<String>,
+}
+
+pub fn sign<'a>(
     scheme: &'a Scheme,
     outgoing: Outgoing,
-    keys: &[Key<Material>],
-) -> Result<HeaderList<'a>, Failure> {
+    secrets: &[Secret],
+    signer: Signer,
+) -> Result<Signed<'a>, Failure> {
+    let keys = match signer {
+        Signer::UncheckedKeys => unchecked_keys(secrets),
+        Signer::Genuine | Signer::BodyOnly => signing_keys(scheme, secrets)?,
+    };
     if scheme.signed.could_hide_body(outgoing.id.as_bytes()) {
         return Err(Failure::IdAmbiguous);
     }
-    let mut headers = signed_headers(scheme, outgoing, keys)?;
-    headers.extend(describing_headers(scheme, outgoing));
-    Ok(headers)
-}
-
-fn signed_headers<'a, Material: StartMac>(
-    scheme: &'a Scheme,
-    outgoing: Outgoing,
-    keys: &[Key<Material>],
-) -> Result<HeaderList<'a>, Failure> {
-    let format = &scheme.signature;
-    let unit_ms = scheme.timestamp.as_ref().map_or(1.0, |format| format.unit.in_ms());
-    let timestamp = ((outgoing.now_ms / unit_ms) as u64).to_string();
-    let message = Message {
-        id: outgoing.id.as_bytes(),
-        timestamp: timestamp.as_bytes(),
-        body: outgoing.body,
+    let url = scheme.signs_url().then(|| with_body_hash(scheme, outgoing.url, outgoing.body));
+    let outgoing = Outgoing { url: url.as_deref().unwrap_or_default(), ..outgoing };
+    let time = (scheme.timestamp.as_ref())
+        .map_or_else(String::new, |format| timestamp::write(outgoing.now_ms, format.unit));
+    let signatures = match signer {
+        Signer::BodyOnly => signatures(&scheme.body_only(), outgoing, &time, &keys),
+        Signer::Genuine | Signer::UncheckedKeys => signatures(scheme, outgoing, &time, &keys),
     };
-    let mut items: Vec<String> = keys
-        .iter()
-        .filter(|key| key.is_live(outgoing.now_ms))
-        .take(if format.separator.is_some() { keys.len() } else { 1 })
-        .map(|key| {
-            let digest = scheme.signed.digest(key.material.start_mac(), message);
-            let encoded = match format.encoding {
-                DigestEncoding::Hex => hex::encode(digest),
-                DigestEncoding::Base64 => BASE64_STANDARD.encode(digest),
-            };
-            [format.prefix.as_str(), &encoded].concat()
-        })
-        .collect();
-    let first_signature = items.first().ok_or(Failure::SecretExpired)?.clone();
-
-    let mut headers = HeaderList::new();
-    if let Some(format) = &scheme.timestamp {
-        match &format.item {
-            Some(prefix) => items.insert(0, format!("{prefix}{timestamp}")),
-            None => headers.push((&format.headers[0], timestamp)),
+    let mut headers = signed_headers(scheme, time, signatures?);
+    for (name, value) in describing_headers(scheme, outgoing) {
+        if header::is_writable(&value) && headers.iter().all(|(known, _)| *known != name) {
+            headers.push((name, value));
         }
     }
-    let list = items.join(&format.separator.map(String::from).unwrap_or_default());
-    match &scheme.habits.list_header {
-        Some(name) => headers.extend([(&*format.headers[0], first_signature), (name, list)]),
-        None => headers.push((&format.headers[0], list)),
-    }
-    Ok(headers)
+    Ok(Signed { headers, url })
 }
 
-fn describing_headers<'a>(scheme: &'a Scheme, outgoing: Outgoing) -> HeaderList<'a> {
-    let habits = &scheme.habits;
-    let type_source = scheme.event_type.as_ref();
-    let type_field = type_source.and_then(|source| source.field.as_deref()).unwrap_or("type");
-    let event_type = || match outgoing.event_type {
-        Some(text) => Value::Text(text.to_owned()),
-        None => Value::Field(type_field, None),
+fn with_body_hash(scheme: &Scheme, url: &str, body: &[u8]) -> String {
+    let url = url.trim().split('#').next().unwrap_or_default();
+    match &scheme.url.body_hash_parameter {
+        Some(name)
+            if !body.is_empty()
+                && !form::is_form(scheme.forms, body)
+                && form::value(query_of(url).as_bytes(), name).is_none() =>
+        {
+            let joint = if url.contains('?') { '&' } else { '?' };
+            format!("{url}{joint}{name}={}", hex::encode(Sha256::digest(body)))
+        }
+        _ => url.to_owned(),
+    }
+}
+
+/// One for each live key that the headers have room for, and at least one.
+fn signatures(
+    scheme: &Scheme,
+    outgoing: Outgoing,
+    time: &str,
+    keys: &[Key<KeyBytes>],
+) -> Result<Vec<String>, Failure> {
+    let format = &scheme.signature;
+    let room = match format.separator {
+        _ if format.header_for_each_key => format.headers.len(),
+        Some(_) => keys.len(),
+        None => 1,
     };
-    let content_type = match form::is_form(habits.forms, outgoing.body) {
+    let Outgoing { body, url, method, id, now_ms, .. } = outgoing;
+    let request = Request { headers: &[], body, url, method };
+    let signed = any_message(scheme, &request, id.as_bytes(), time.as_bytes(), |message| {
+        let sign_with = |key: &Key<KeyBytes>| {
+            let signature = (scheme.algorithm.sign(key.material.as_slice(), message))
+                .map_err(|problem| Failure::SecretInvalid { index: key.index, problem })?;
+            Ok(format.prefix.clone() + &signature.encode(format.encoding))
+        };
+        let live_keys = keys.iter().filter(|key| key.is_live(now_ms));
+        Some(live_keys.take(room).map(sign_with).collect::<Result<Vec<_>, _>>())
+    });
+    signed?.transpose()?.filter(|all| !all.is_empty()).ok_or(Failure::SecretExpired)
+}
+
+fn signed_headers(scheme: &Scheme, time: String, signatures: Vec<String>) -> Headers<'_> {
+    let format = &scheme.signature;
+    let time_prefix = scheme.timestamp.as_ref().and_then(|format| format.item.as_ref());
+    let time_item = time_prefix.map(|prefix| format!("{prefix}{time}"));
+    let separator = format.separator.map(String::from).unwrap_or_default();
+    let list = |signatures: &[String]| [time_item.as_slice(), signatures].concat().join(&separator);
+
+    let mut headers = Headers::new();
+    headers.extend(scheme.timestamp_headers().first().map(|name| (&**name, time)));
+    let first = &*format.headers[0];
+    match &format.list_header {
+        Some(name) => headers.extend([(first, list(&signatures[..1])), (name, list(&signatures))]),
+        None if format.header_for_each_key => {
+            let names = format.headers.iter().map(String::as_str);
+            headers.extend(names.zip(signatures.chunks(1).map(list)));
+        }
+        None => headers.push((first, list(&signatures))),
+    }
+    headers
+}
+
+fn describing_headers<'a>(scheme: &'a Scheme, outgoing: Outgoing) -> Headers<'a> {
+    let Outgoing { body, id, event_type, .. } = outgoing;
+    let imitated = &scheme.imitate.headers.0;
+    let type_header = headers_of(&scheme.event_type).first();
+    let tenant_header = headers_of(&scheme.tenant).first();
+
+    let patterns = imitated.iter().flat_map(|(_, patterns)| &patterns.0);
+    let mut paths: Vec<&str> = patterns.flat_map(|pattern| pattern.paths()).collect();
+    paths.extend(paths_of(&scheme.tenant));
+    if event_type.is_none() {
+        paths.extend(type_header.map(|_| USUAL_TYPE_FIELD));
+        paths.extend(paths_of(&scheme.event_type).filter(|_| !imitated.is_empty()));
+    }
+    let json = form::to_json(scheme.forms, if paths.is_empty() { &[] } else { body });
+    let fields = Fields::read(&json, paths).unwrap_or_default();
+    let kind = (event_type.map(Cow::from))
+        .or_else(|| label_in(&scheme.event_type, &fields))
+        .or_else(|| fields.label(USUAL_TYPE_FIELD));
+
+    let content_type = match form::is_form(scheme.forms, body) {
         true => "application/x-www-form-urlencoded",
         false => "application/json",
     };
-
-    let mut wanted = vec![("content-type", Value::Text(content_type.to_owned()))];
-    if let Some(name) = scheme.id_headers().first() {
-        wanted.push((name, Value::Text(outgoing.id.to_owned())));
-    }
-    if let Some(name) = type_source.and_then(|source| source.headers.first()) {
-        wanted.push((name, event_type()));
-    }
-    if let Some(installation) = &habits.installation {
-        wanted.push((&installation.header, Value::Field(&installation.field, None)));
-    }
-    wanted.extend(habits.extra_headers.iter().map(|extra| {
-        let value = match &extra.value {
-            ExtraValue::Text(text) => Value::Text(text.clone()),
-            ExtraValue::Type => event_type(),
-            ExtraValue::IdAfter(prefix) => Value::Text(format!("{prefix}{}", outgoing.id)),
-            ExtraValue::Field { path, otherwise } => Value::Field(path, Some(otherwise)),
-        };
-        (extra.name.as_str(), value)
+    let labels = [
+        (headers_of(&scheme.id).first(), Some(Cow::from(id))),
+        (type_header, kind.clone()),
+        (tenant_header, label_in(&scheme.tenant, &fields)),
+    ];
+    let mut headers = vec![("content-type", content_type.to_owned())];
+    headers.extend(labels.into_iter().filter_map(|(name, text)| Some((&**name?, text?.into()))));
+    headers.extend(imitated.iter().filter_map(|(name, patterns)| {
+        let texts = patterns.0.iter().filter_map(|it| it.fill(Some(id), kind.as_deref(), &fields));
+        Some((&**name, texts.into_iter().find(|text| header::is_writable(text))?))
     }));
-    fill_from_body(scheme, outgoing.body, wanted)
-}
-
-enum Value<'a> {
-    Text(String),
-    /// A path in the body, and what to write if no usable text is there.
-    Field(&'a str, Option<&'a str>),
-}
-
-/// Reads the body once for all the headers that repeat a field of it.
-fn fill_from_body<'a>(
-    scheme: &Scheme,
-    body: &[u8],
-    wanted: Vec<(&'a str, Value)>,
-) -> HeaderList<'a> {
-    let paths: Vec<&str> = (wanted.iter())
-        .filter_map(|(_, value)| if let Value::Field(path, _) = value { Some(*path) } else { None })
-        .collect();
-    let json = form::to_json(scheme.habits.forms, if paths.is_empty() { &[] } else { body });
-    let mut found = fields::scalars(&json, &paths).unwrap_or_default().into_iter();
-    let fill = |(name, value)| match value {
-        Value::Text(text) => Some((name, text)),
-        Value::Field(_, otherwise) => {
-            let text = found.next().flatten().and_then(fields::unquote);
-            let text = text.filter(|text| header::is_writable(text));
-            Some((name, text.as_deref().or(otherwise)?.to_owned()))
-        }
-    };
-    wanted.into_iter().filter_map(fill).collect()
+    headers
 }

@@ -1,10 +1,10 @@
 //! The verdict.
 
-use crate::envelope::Envelope;
+use crate::algorithm::VerifyingKey;
 use crate::failure::Failure;
-use crate::key::{Key, StartMac};
+use crate::key::Keys;
+use crate::request::{Clock, Envelope, Request, any_message, timestamp};
 use crate::scheme::Scheme;
-use crate::timestamp::{self, Clock};
 
 #[derive(Debug, PartialEq)]
 pub struct Genuine {
@@ -12,31 +12,53 @@ pub struct Genuine {
     pub signed_at_ms: Option<f64>,
 }
 
-pub fn verify<Material: StartMac>(
+/// `keys` may be a failure to read them. A fault in the headers is reported before that, so that a
+/// stray request is refused and not answered as a fault of ours.
+pub fn verify(
     scheme: &Scheme,
-    envelope: &Envelope,
-    body: &[u8],
-    keys: &[Key<Material>],
+    request: &Request,
+    keys: Result<&Keys, Failure>,
     clock: Clock,
 ) -> Result<Genuine, Failure> {
-    let mut live_keys = keys.iter().filter(|key| key.is_live(clock.now_ms)).peekable();
-    if live_keys.peek().is_none() {
-        return Err(Failure::SecretExpired);
-    }
-    let signed_at_ms = timestamp::check(scheme, envelope, clock)?;
-    match live_keys.find(|key| is_signed_by(&key.material, scheme, envelope, body)) {
-        Some(key) => Ok(Genuine { secret_index: key.index, signed_at_ms }),
-        None if body.is_empty() => Err(Failure::BodyDrained),
-        None => Err(Failure::SignatureInvalid),
-    }
+    verify_with_key(scheme, request, keys, clock).map(|(genuine, _)| genuine)
 }
 
-pub(crate) fn is_signed_by(
-    key: &impl StartMac,
+/// The checks that need neither the body nor a key. The clock is optional.
+pub fn check_headers(
     scheme: &Scheme,
-    envelope: &Envelope,
-    body: &[u8],
-) -> bool {
-    envelope.has_signatures()
-        && envelope.holds(&scheme.signed.digest(key.start_mac(), envelope.message(body)))
+    request: &Request,
+    clock: Option<Clock>,
+) -> Result<(), Failure> {
+    let mut envelope = Envelope::default();
+    envelope.read(scheme, request)?;
+    clock.map_or(Ok(()), |clock| timestamp::check_headers(scheme, &envelope, clock).map(drop))
+}
+
+/// Also gives the key that matched.
+#[inline]
+pub fn verify_with_key<'keys>(
+    scheme: &Scheme,
+    request: &Request,
+    keys: Result<&'keys Keys, Failure>,
+    clock: Clock,
+) -> Result<(Genuine, &'keys VerifyingKey<'keys>), Failure> {
+    let mut envelope = Envelope::default();
+    envelope.read(scheme, request)?;
+    let live_keys = keys?.iter().filter(|key| key.is_live(clock.now_ms));
+    if live_keys.clone().next().is_none() {
+        return Err(Failure::SecretExpired);
+    }
+    let time_in_headers = timestamp::check_headers(scheme, &envelope, clock)?;
+    let Envelope { signatures, id, .. } = &envelope;
+    let time = envelope.timestamp.unwrap_or_default();
+    let signer = any_message(scheme, request, id, time, |message| {
+        let mut keys = live_keys.clone().filter(|_| !signatures.is_empty());
+        keys.find(|key| key.material.verifies(message, signatures))
+    })?;
+    let Some(key) = signer else {
+        let is_drained = request.body.is_empty();
+        return Err(if is_drained { Failure::BodyDrained } else { Failure::SignatureInvalid });
+    };
+    let signed_at_ms = time_in_headers.or(timestamp::check_body(scheme, request.body, clock)?);
+    Ok((Genuine { secret_index: key.index, signed_at_ms }, &key.material))
 }

@@ -1,0 +1,59 @@
+//! A receiver's calls.
+
+use std::rc::Rc;
+
+use hookvouch_core::{Failure, Gate, Report, Request, Scheme};
+use serde::Serialize;
+
+use crate::arguments::{Arguments, HeaderValues, method};
+use crate::value::Value;
+
+pub fn open<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
+    let Ok(options) = serde_json::from_str(arguments.text()) else { return Value::Nothing };
+    let gate = match Gate::new(Rc::clone(scheme), options, &arguments.secrets()) {
+        Ok(gate) => &Rc::new(gate),
+        Err(failure) => return Value::json(&Report::new(scheme, failure)),
+    };
+    Value::Methods(vec![
+        ("screen", method(gate, screen)),
+        ("admit", method(gate, admit)),
+        (
+            "route",
+            method(gate, |gate, it| answer(gate, gate.route(it.bytes(), it.optional_text()))),
+        ),
+        (
+            "keysOf",
+            method(gate, |gate, it| answer(gate, gate.keys_of(it.text(), it.text(), it.text()))),
+        ),
+    ])
+}
+
+fn answer(gate: &Gate, result: Result<impl Serialize, Failure>) -> Value<'static> {
+    match result {
+        Ok(value) => Value::json(&value),
+        Err(failure) => Value::json(&Report::new(gate.scheme(), failure)),
+    }
+}
+
+fn screen<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
+    let headers = &mut HeaderValues::new();
+    let (now_ms, request) = head(gate, arguments, headers);
+    Value::json(&gate.screen(&request, now_ms))
+}
+
+fn admit<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
+    let (body, tenant, headers) = (arguments.bytes(), arguments.text(), &mut HeaderValues::new());
+    let (now_ms, request) = head(gate, arguments, headers);
+    Value::json(&gate.admit(&Request { body, ..request }, now_ms, tenant, &arguments.secrets()))
+}
+
+/// The time of arrival, and all of the request but its body.
+fn head<'a, 'values>(
+    gate: &Gate,
+    arguments: &mut Arguments<'_, 'a>,
+    headers: &'values mut HeaderValues<'a>,
+) -> (f64, Request<'values>) {
+    let (now_ms, method, url) = (arguments.number(), arguments.text(), arguments.text());
+    arguments.headers(gate.scheme().header_names().len(), headers);
+    (now_ms, Request { headers, body: &[], url, method })
+}

@@ -1,0 +1,9 @@
+//! Puts failures into words, and finds the mistake behind one. Nothing here changes a verdict.
+
+mod explain;
+mod report;
+mod trial;
+
+pub use explain::{Explanation, explain};
+pub use report::Report;
+pub use trial::Capture;

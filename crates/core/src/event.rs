@@ -1,0 +1,73 @@
+//! Reads the event in a request whose signature has passed.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::body::fields::{self, Fields};
+use crate::body::{form, integers};
+use crate::failure::Failure;
+use crate::request::header;
+use crate::scheme::Scheme;
+use crate::scheme::definition::{Source, paths_of};
+
+/// The text to give a JSON parser: a form decoded, and integers that it would round in quotes.
+/// It is borrowed if that is the body's own text.
+pub fn event_text<'a>(scheme: &Scheme, body: &'a [u8]) -> Result<Cow<'a, str>, Failure> {
+    let json = form::to_json(scheme.forms, body);
+    let text = match integers::quote_unsafe(&json).map_or(json, Cow::Owned) {
+        Cow::Borrowed(json) => fields::as_text(json).map(Cow::Borrowed),
+        Cow::Owned(json) => fields::as_text(&json).map(|text| Cow::Owned(text.to_owned())),
+    };
+    text.ok_or(Failure::BodyInvalid)
+}
+
+/// A batch has none: each of its items has its own.
+pub fn event_id<'a>(scheme: &Scheme, headers: &[&'a [u8]], body: &'a [u8]) -> Option<Cow<'a, str>> {
+    read_label(scheme, &scheme.id, &scheme.places.id, headers, body)
+}
+
+pub fn event_type<'a>(
+    scheme: &Scheme,
+    headers: &[&'a [u8]],
+    body: &'a [u8],
+) -> Option<Cow<'a, str>> {
+    read_label(scheme, &scheme.event_type, &scheme.places.event_type, headers, body)
+}
+
+fn read_label<'a>(
+    scheme: &Scheme,
+    source: &Option<Source>,
+    places: &Range<usize>,
+    headers: &[&'a [u8]],
+    body: &'a [u8],
+) -> Option<Cow<'a, str>> {
+    let paths = &source.as_ref()?.fields;
+    if paths.is_empty() {
+        return header::first(headers, places).map(String::from_utf8_lossy);
+    }
+    if scheme.batch.is_some() {
+        return None;
+    }
+    match (form::to_json(scheme.forms, body), &paths[..]) {
+        (Cow::Borrowed(json), [path]) => fields::to_label(fields::field(json, path)?),
+        (json, _) => {
+            let fields = Fields::read(&json, paths_of(source))?;
+            Some(Cow::Owned(label_in(source, &fields)?.into_owned()))
+        }
+    }
+}
+
+/// The source's fields, joined by `.`. `None` if it has none, or the event lacks the first.
+pub fn label_in<'json>(
+    source: &Option<Source>,
+    fields: &Fields<'_, 'json>,
+) -> Option<Cow<'json, str>> {
+    match &source.as_ref()?.fields[..] {
+        [path] => fields.label(path),
+        paths => {
+            let labels: Vec<_> = paths.iter().map(|path| fields.label(path)).collect();
+            let texts: Vec<_> = labels.iter().map(|it| it.as_deref().unwrap_or_default()).collect();
+            labels.first()?.as_ref().map(|_| texts.join(".").into())
+        }
+    }
+}

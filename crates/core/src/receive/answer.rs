@@ -1,0 +1,85 @@
+//! The answers that a receiver gets. js/engine/answers.ts says what each field means.
+
+use serde::{Serialize, Serializer};
+
+use super::marks::Marks;
+use super::route::Route;
+use crate::diagnose::Report;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
+pub enum Screening {
+    Failure {
+        failure: Report,
+    },
+    Handshake {
+        reply: Reply,
+    },
+    Read {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tenant: Option<String>,
+    },
+    Probe {
+        max_body_bytes: usize,
+        failure: Report,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Admission {
+    Failure {
+        failure: Report,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        genuine: Option<Verified>,
+    },
+    Handshake {
+        reply: Reply,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        genuine: Option<Verified>,
+    },
+    Events {
+        genuine: Verified,
+        events: Vec<Event>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Verified {
+    pub secret_index: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signed_at: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signed_tenant: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    pub route: Route,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marks: Option<Marks>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[usize; 2]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_last_chance: bool,
+}
+
+#[derive(Serialize)]
+pub struct Reply {
+    pub status: u16,
+    #[serde(serialize_with = "as_object")]
+    pub headers: Vec<(String, String)>,
+    pub body: String,
+}
+
+fn as_object<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}

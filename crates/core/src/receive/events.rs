@@ -1,0 +1,108 @@
+//! Finds the events in a genuine request, and says what is to become of each.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+use super::answer::Event;
+use super::marks::{Policy, Scope, Subject};
+use super::options::GateOptions;
+use super::route::{Route, Router};
+use crate::body::fields::{self, Fields};
+use crate::event::label_in;
+use crate::failure::Failure;
+use crate::request::Request;
+use crate::scheme::Scheme;
+use crate::scheme::definition::{headers_of, paths_of};
+
+/// All that is the same for every event of one request.
+pub struct Events<'a> {
+    pub scheme: &'a Scheme,
+    pub options: &'a GateOptions,
+    pub router: &'a Router,
+    pub policy: Policy,
+    pub scope: Scope,
+    pub request: &'a Request<'a>,
+    pub signed_at_ms: u64,
+}
+
+/// The fields that each event is read for.
+pub fn event_paths<'a>(scheme: &'a Scheme, router: &Router) -> impl Iterator<Item = &'a str> {
+    (paths_of(&scheme.id).chain(paths_of(&scheme.event_type)))
+        .chain(scheme.samples.iter().filter_map(|mark| mark.place.path()))
+        .chain(router.paths(scheme))
+}
+
+impl Events<'_> {
+    /// `fields` are those of the whole body. If that holds no array where a batch would, it is one event.
+    pub fn read(&self, fields: &Fields) -> Result<Vec<Event>, Failure> {
+        let body = self.request.body;
+        let array = self.scheme.batch.as_ref().and_then(|batch| match &*batch.field {
+            "" => fields::as_text(body),
+            path => fields.get(path),
+        });
+        let Some(items) = array.and_then(fields::items) else {
+            return Ok(vec![self.event(fields, body, None)?]);
+        };
+        let whole = Sha256::digest(body).into();
+        let paths: Vec<&str> = event_paths(self.scheme, self.router).collect();
+        let read_item = |(index, item): (usize, &str)| {
+            let fields = Fields::read(item.as_bytes(), paths.iter().copied()).unwrap_or_default();
+            let start = item.as_ptr().addr() - body.as_ptr().addr();
+            let event = self.event(&fields, item.as_bytes(), Some((&whole, index)))?;
+            Ok(Event { range: Some([start, start + item.len()]), ..event })
+        };
+        items.into_iter().enumerate().map(read_item).collect()
+    }
+
+    fn event(
+        &self,
+        fields: &Fields,
+        bytes: &[u8],
+        in_batch: Option<(&[u8; 32], usize)>,
+    ) -> Result<Event, Failure> {
+        let Self { scheme, request, policy, signed_at_ms, .. } = *self;
+        let label =
+            |source, places| request.header_text(places).or_else(|| label_in(source, fields));
+        let id = label(&scheme.id, &scheme.places.id);
+        let kind = label(&scheme.event_type, &scheme.places.event_type);
+        let route = match self.is_skipped_sample(fields) {
+            true => Route::Sample,
+            false => self.router.route(scheme, kind.as_deref(), fields)?,
+        };
+
+        let [id_bytes, kind_bytes] = [&id, &kind].map(|it| it.as_deref().unwrap_or("").as_bytes());
+        let marks =
+            || self.scope.marks(policy, Subject { id: id_bytes, bytes, in_batch, signed_at_ms });
+        let has_unsigned = |source| !headers_of(source).is_empty();
+        let marks = match route {
+            Route::Sample => None,
+            // With an unsigned type, this request could come back as a type that has a handler.
+            Route::Ignored => (policy.is_timed && has_unsigned(&scheme.event_type)).then(marks),
+            _ if id.is_none() && has_unsigned(&scheme.id) && policy.needs_id() => {
+                return Err(Failure::IdMissing);
+            }
+            Route::Handler(_) | Route::Otherwise => {
+                let mut marks = marks();
+                if self.options.queues && marks.is_timed && marks.key.is_some() {
+                    marks.pin =
+                        marks.fingerprint.map(|it| self.scope.pin(it, id_bytes, kind_bytes));
+                }
+                Some(marks)
+            }
+        };
+        let is_last_chance = self.is_never_retried(kind.as_deref());
+        let (id, kind) = (id.map(Cow::into_owned), kind.map(Cow::into_owned));
+        Ok(Event { id, kind, route, marks, range: None, is_last_chance })
+    }
+
+    fn is_skipped_sample(&self, fields: &Fields) -> bool {
+        !self.options.samples && self.scheme.samples.iter().any(|mark| mark.is_met_by(fields))
+    }
+
+    fn is_never_retried(&self, kind: Option<&str>) -> bool {
+        let retries = &self.scheme.retries;
+        let lacks_kind = |types: &Vec<String>| types.iter().all(|known| Some(&**known) != kind);
+        retries.attempts == Some(1) || retries.only_types.as_ref().is_some_and(lacks_kind)
+    }
+}

@@ -1,0 +1,15 @@
+//! What a receiver asks about a request, and the one answer that it gets.
+
+mod answer;
+mod events;
+mod gate;
+mod handshake;
+pub mod ledger;
+pub mod marks;
+mod options;
+mod route;
+
+pub use answer::{Admission, Screening};
+pub use gate::Gate;
+pub use ledger::{Keys as LedgerKeys, Ledger};
+pub use options::GateOptions;

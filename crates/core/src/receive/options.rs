@@ -1,0 +1,36 @@
+//! How a receiver is set up. js/engine/gate.ts says what each field means.
+
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GateOptions {
+    pub namespace: String,
+    pub tolerance_seconds: f64,
+    pub samples: bool,
+    pub handlers: Vec<String>,
+    pub takes_all: bool,
+    pub secrets: SecretsOption,
+    pub tenant: TenantOption,
+    pub queues: bool,
+    pub url: Option<String>,
+    pub verify_token: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum SecretsOption {
+    #[default]
+    Fixed,
+    Function,
+    None,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum TenantOption {
+    #[default]
+    Unset,
+    Null,
+    Function,
+}

@@ -1,0 +1,95 @@
+//! What a request's headers claim: its signatures, its timestamp and a signed id.
+
+use smallvec::SmallVec;
+
+use super::header;
+use super::parts::Request;
+use crate::algorithm::Signature;
+use crate::failure::Failure;
+use crate::limits::{MAX_PUBLIC_KEY_TRIES, MAX_SIGNATURES};
+use crate::scheme::Scheme;
+
+#[derive(Default)]
+pub struct Envelope<'a> {
+    pub signatures: SmallVec<[Signature; 2]>,
+    pub timestamp: Option<&'a [u8]>,
+    pub timestamps_conflict: bool,
+    pub id: &'a [u8],
+}
+
+impl<'a> Envelope<'a> {
+    /// Fills in place: moving the signatures out through a `Result` would show in a profile.
+    #[inline]
+    pub fn read(&mut self, scheme: &Scheme, request: &Request<'a>) -> Result<(), Failure> {
+        self.read_signatures(scheme, request)?;
+        if scheme.signs_id && self.id.is_empty() {
+            return Err(Failure::SignedIdMissing);
+        }
+        if scheme.signed.could_hide_body(self.id) {
+            return Err(Failure::IdAmbiguous);
+        }
+        let needs_time = scheme.timestamp.as_ref().is_some_and(|format| format.field.is_none());
+        if needs_time && self.timestamp.is_none() { Err(Failure::TimestampMissing) } else { Ok(()) }
+    }
+
+    /// Like `read`, but needs nothing besides a signature header.
+    #[inline]
+    pub fn read_signatures(
+        &mut self,
+        scheme: &Scheme,
+        request: &Request<'a>,
+    ) -> Result<(), Failure> {
+        let places = &scheme.places;
+        if !Self::is_on(scheme, request) {
+            return Err(Failure::SignatureMissing);
+        }
+        request.headers.iter().try_for_each(|text| header::check(text))?;
+        for text in request.headers_at(&places.signature) {
+            self.add_items(scheme, header::value(text).unwrap_or_default())?;
+        }
+        for text in request.headers_at(&places.timestamp) {
+            header::value(text).into_iter().for_each(|value| self.add_timestamp(value));
+        }
+        if scheme.signs_id {
+            self.id = request.header(&places.id).unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    /// Whether the request has any of the scheme's signature headers.
+    #[inline]
+    pub fn is_on(scheme: &Scheme, request: &Request) -> bool {
+        let headers = request.headers_at(&scheme.places.signature);
+        headers.iter().any(|text| !text.trim_ascii().is_empty())
+    }
+
+    #[inline]
+    fn add_items(&mut self, scheme: &Scheme, value: &'a [u8]) -> Result<(), Failure> {
+        let (format, algorithm) = (&scheme.signature, scheme.algorithm);
+        let timestamp_prefix = scheme.timestamp.as_ref().and_then(|format| format.item.as_ref());
+        let most = match algorithm.has_public_keys() {
+            true => MAX_PUBLIC_KEY_TRIES,
+            false => self.signatures.len() + MAX_SIGNATURES,
+        };
+        for item in header::items(value, format.separator) {
+            if let Some(text) = item.strip_prefix(format.prefix.as_bytes())
+                && let Some(signature) = Signature::decode(text, format.encoding)
+                && algorithm.takes_signature_of(signature.as_slice().len())
+            {
+                if self.signatures.len() == most {
+                    return Err(Failure::TooManySignatures);
+                }
+                self.signatures.push(signature);
+            } else if let Some(text) =
+                timestamp_prefix.and_then(|prefix| item.strip_prefix(prefix.as_bytes()))
+            {
+                self.add_timestamp(text);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_timestamp(&mut self, text: &'a [u8]) {
+        self.timestamps_conflict |= *self.timestamp.get_or_insert(text) != text;
+    }
+}

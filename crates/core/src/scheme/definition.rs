@@ -1,0 +1,203 @@
+//! A sender, as data. One verifier, one signer and one receiver run every value of this type.
+//! js/definition.ts says what each field means.
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use super::handshake::{Condition, Handshake};
+use super::pattern::{self, Name, Patterns};
+use super::template::Template;
+use super::written::{Entries, in_any_case, reparse, some_in_any_case};
+use crate::algorithm::{Algorithm, Encoding};
+use crate::body::form::Forms;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object", rename_all = "camelCase")]
+pub struct Definition {
+    pub name: String,
+    #[serde(default, deserialize_with = "in_any_case")]
+    pub algorithm: Algorithm,
+    pub signature: SignatureFormat,
+    pub timestamp: Option<TimestampFormat>,
+    pub tolerance_seconds: Option<f64>,
+    pub signed: Template,
+    #[serde(default)]
+    pub url: UrlFormat,
+    #[serde(default, deserialize_with = "in_any_case")]
+    pub key: KeyEncoding,
+    #[serde(default = "usual_key_prefixes")]
+    pub key_prefixes: Vec<String>,
+    pub text_key_prefix: Option<String>,
+
+    #[serde(default, deserialize_with = "in_any_case")]
+    pub forms: Forms,
+    pub batch: Option<Batch>,
+    pub id: Option<Source>,
+    #[serde(rename = "type")]
+    pub event_type: Option<Source>,
+    #[serde(default, deserialize_with = "pattern::names")]
+    pub names: Vec<Name>,
+    pub tenant: Option<Source>,
+    #[serde(default, deserialize_with = "some_in_any_case")]
+    pub duplicates: Option<Duplicates>,
+    #[serde(default)]
+    pub unique_bodies: bool,
+    #[serde(default)]
+    pub samples: Vec<Condition>,
+    #[serde(default)]
+    pub handshakes: Vec<Handshake>,
+
+    #[serde(default)]
+    pub reply: Reply,
+    pub max_body_bytes: Option<u32>,
+    pub wait_seconds: Option<f64>,
+    #[serde(default, deserialize_with = "false_or_object")]
+    pub retries: Retries,
+    /// Only the test sender reads it. It is here so that a misspelt one is refused.
+    #[serde(rename = "renewal")]
+    _renewal: Option<Renewal>,
+    #[serde(default)]
+    pub imitate: Imitation,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object", rename_all = "camelCase")]
+pub struct SignatureFormat {
+    pub headers: Vec<String>,
+    pub separator: Option<char>,
+    #[serde(default)]
+    pub prefix: String,
+    #[serde(deserialize_with = "in_any_case")]
+    pub encoding: Encoding,
+    pub list_header: Option<String>,
+    #[serde(default)]
+    pub header_for_each_key: bool,
+}
+
+/// One of `item`, `headers` and `field` is set.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct TimestampFormat {
+    pub item: Option<String>,
+    #[serde(default)]
+    pub headers: Vec<String>,
+    pub field: Option<String>,
+    #[serde(deserialize_with = "in_any_case")]
+    pub unit: Unit,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+pub enum Unit {
+    #[serde(rename = "s")]
+    Seconds,
+    #[serde(rename = "ms")]
+    Milliseconds,
+    #[serde(rename = "rfc3339")]
+    Rfc3339,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object", rename_all = "camelCase")]
+pub struct UrlFormat {
+    pub decode: String,
+    pub either_port: bool,
+    pub body_hash_parameter: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum KeyEncoding {
+    #[default]
+    Text,
+    Base64,
+    Hex,
+    TextOrBase64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Batch {
+    pub field: String,
+}
+
+/// Where the id, the type or the tenant is. Once checked, `field` has moved into `fields`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub struct Source {
+    pub(super) field: Option<String>,
+    pub fields: Vec<String>,
+    pub headers: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Duplicates {
+    Id,
+    IdAndBody,
+    Body,
+    Never,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object", rename_all = "camelCase")]
+pub struct Reply {
+    pub status: u16,
+    pub empty: bool,
+    pub refusal_status: u16,
+    pub text_type: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "false or an object", rename_all = "camelCase")]
+pub struct Retries {
+    pub attempts: Option<u32>,
+    not_after: Vec<u16>,
+    pub only_types: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object", rename_all = "camelCase")]
+struct Renewal {
+    can_overlap: bool,
+    overlap_days: f64,
+    resends_after: Vec<u16>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub struct Imitation {
+    pub headers: Entries<Patterns>,
+    sample: IgnoredAny,
+}
+
+impl Default for Reply {
+    fn default() -> Self {
+        Self { status: 200, empty: false, refusal_status: 401, text_type: None }
+    }
+}
+
+fn usual_key_prefixes() -> Vec<String> {
+    vec!["whsec_".into()]
+}
+
+fn false_or_object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Retries, D::Error> {
+    match Box::<RawValue>::deserialize(deserializer)?.get() {
+        "false" => Ok(Retries { attempts: Some(1), ..Retries::default() }),
+        object => reparse(object),
+    }
+}
+
+impl Definition {
+    pub fn timestamp_headers(&self) -> &[String] {
+        self.timestamp.as_ref().map_or(&[], |format| &format.headers)
+    }
+}
+
+pub fn headers_of(source: &Option<Source>) -> &[String] {
+    source.as_ref().map_or(&[], |source| &source.headers)
+}
+
+pub fn paths_of(source: &Option<Source>) -> impl Iterator<Item = &str> {
+    source.iter().flat_map(|source| &source.fields).map(String::as_str)
+}

@@ -1,0 +1,102 @@
+// The calls in crates/calls, seen from JavaScript. Both engines give exactly these.
+import type { Admission, Failure, Route, SchemeFacts, Screening } from './answers';
+import type { SchemeDefinition } from '../definition';
+import type { Explanation } from '../types';
+
+/** JSON text of a `T`. V8 parses that faster than Node-API can build an object. */
+export type Json<T> = string & { readonly of: T };
+
+export const fromJson: <T>(text: Json<T>) => T = JSON.parse;
+
+/** Each secret's text (`''` if unset), followed by its `validUntil`. */
+export type FlatSecrets = unknown[];
+
+/** The headers that a verdict depends on (`''` if absent), then the URL and method if those are signed. */
+export type SignedParts = string[];
+
+/** `signedAt * maxSecrets() + secretIndex`, or why not. */
+export type Verdict = number | Json<Failure>;
+
+export type Check = (body: Uint8Array, now: number, ...parts: SignedParts) => Verdict;
+
+type Sign = (
+  body: Uint8Array,
+  now: number,
+  id: string,
+  type: string | undefined,
+  url: string,
+  method: string,
+  ...secrets: FlatSecrets
+) => Json<{ headers: [name: string, value: string][]; url: string | null } | Failure>;
+
+/** Takes the body if the label is a field, or else the values of `facts.headers`. */
+type Label = (body: Uint8Array | undefined, ...headers: string[]) => string | undefined;
+
+export interface SchemeCalls {
+  facts(): Json<SchemeFacts>;
+  written(): Json<SchemeDefinition>;
+  /** The rest are the `SignedParts`, then the `FlatSecrets`. */
+  verify(body: Uint8Array, now: number, toleranceSeconds: number, ...rest: unknown[]): Verdict;
+  prepare(toleranceSeconds: number, ...secrets: FlatSecrets): { verify: Check } | Json<Failure>;
+  checkHeaders(...parts: SignedParts): Json<Failure> | undefined;
+  /** The text for `JSON.parse`. With `hasText`, 1 stands for the body's own text. */
+  eventText(body: Uint8Array, hasText?: 1): string | 1 | undefined;
+  id: Label;
+  type: Label;
+  bodyInvalid(): Json<Failure>;
+  sign: Sign;
+  /** These two make the forgeries with which `hookvouch check` tests a receiver. */
+  signBodyOnly: Sign;
+  signUnchecked: Sign;
+  explain(
+    body: Uint8Array,
+    now: number,
+    toleranceSeconds: number,
+    url: string,
+    method: string,
+    /** JSON of each name and value. */
+    headers: string,
+    ...secrets: FlatSecrets
+  ): Json<Explanation>;
+  /** The options are JSON. */
+  gate(options: string, ...secrets: FlatSecrets): GateCalls | Json<Failure>;
+}
+
+/** The values of `facts.headers` come last. */
+export type Head = [now: number, method: string, path: string, ...headers: string[]];
+
+export interface KeysOfId {
+  scope: string;
+  keys: string[];
+}
+
+export interface GateCalls {
+  screen(...head: Head): Json<Screening>;
+  /** The rest are the `Head`, then the `FlatSecrets`. */
+  admit(body: Uint8Array, tenant: string, ...rest: unknown[]): Json<Admission>;
+  route(body: Uint8Array, type: string | undefined): Json<Route | Failure>;
+  keysOf(id: string, tenant: string, signedTenant: string): Json<KeysOfId | Failure>;
+}
+
+/** The memory store's entries. Each call gives nothing if a key is not 32 hex digits. */
+export interface LedgerCalls {
+  /** The state that the keys were in: 0 free, 1 claimed, 2 done. If free, they are now claimed. */
+  claim(key: string, fingerprint: string, now: number): 0 | 1 | 2 | undefined;
+  complete(key: string, fingerprint: string, expiresAt: number): 0 | undefined;
+  release(key: string, fingerprint: string): 0 | undefined;
+  forget(key: string): 0 | undefined;
+}
+
+export interface Binding {
+  version(): string;
+  maxSecrets(): number;
+  latestMs(): number;
+  senderNames(): Json<string[]>;
+  sender(name: string): SchemeCalls | undefined;
+  /** The scheme, or what is wrong with the definition. */
+  define(json: string): SchemeCalls | string;
+  isWritableHeader(text: string): 0 | 1;
+  /** An ISO 8601 time in Unix milliseconds, read as `validUntil` is. */
+  parseTime(text: string): number | undefined;
+  ledger(capacity: number): LedgerCalls;
+}

@@ -1,0 +1,83 @@
+// A receiver's questions to the core, and its typed answers.
+import { toError } from '../errors';
+import type { HeaderReader } from '../headers';
+import type { Scheme } from '../schemes';
+import { flattenSecrets, requireSecrets } from '../secrets';
+import type { Admission, Failure, Route, Screening } from './answers';
+import { fromJson, type Head, type KeysOfId } from './binding';
+
+export type { Head };
+
+export interface GateOptions {
+  namespace: string;
+  toleranceSeconds: number;
+  /** Whether samples reach handlers. */
+  samples: boolean;
+  /** The names in `on`. A `Route` that is a number is a place in this. */
+  handlers: string[];
+  /** There is an `otherwise`, or a queue and no handler at all. */
+  takesAll: boolean;
+  /** `'none'` is for a worker, which only routes. */
+  secrets: 'fixed' | 'function' | 'none';
+  tenant: 'unset' | 'null' | 'function';
+  queues: boolean;
+  /** The address as it was registered. */
+  url?: string | undefined;
+  verifyToken?: string | undefined;
+}
+
+export interface Gate {
+  /** Copies the few values that the core reads. `path` includes the query. */
+  head(headers: HeaderReader, now: number, method?: string, path?: string): Head;
+  /** Needed only before reading a stream or calling the user's functions: `admit` repeats its checks. */
+  screen(head: Head): Screening;
+  /** `tenant` and `secrets` are what the user's functions gave. */
+  admit(head: Head, body: Uint8Array, tenant?: string, secrets?: unknown): Admission;
+  /** For a worker: where an event goes that was admitted earlier. Throws if it has no name. */
+  route(body: Uint8Array, type: string | undefined): Route;
+  /** Every key that `forget` must clear. Throws if they cannot be found from an id. */
+  keysOf(id: string, tenant?: string, signedTenant?: string): KeysOfId;
+}
+
+/** Throws for a set-up that could lose events, or for fixed secrets that cannot be used. */
+export function openGate(scheme: Scheme, options: GateOptions, fixedSecrets?: unknown): Gate {
+  const json = JSON.stringify(options, (_, value: unknown) =>
+    typeof value === 'string' ? value.toWellFormed() : value,
+  );
+  const gate = scheme.calls.gate(json, ...requireSecrets(fixedSecrets));
+  if (typeof gate === 'string') throw asError(fromJson(gate));
+  return {
+    head(headers, now, method = '', path = '') {
+      const head: Head = [now, method, path];
+      if (!headers.readSignatures(scheme, head as string[])) headers.checkAreHeaders();
+      headers.readRange(
+        scheme,
+        scheme.signatureHeaderCount,
+        scheme.headers.length,
+        head as string[],
+      );
+      return head;
+    },
+    screen: (head) => fromJson(gate.screen(...head)),
+    admit(head, body, tenant = '', secrets) {
+      if (secrets === undefined) return fromJson(gate.admit(body, tenant, ...head));
+      const flat = flattenSecrets(secrets);
+      if (!Array.isArray(flat)) return { kind: 'failure', failure: flat };
+      return fromJson(gate.admit(body, tenant, ...head, ...flat));
+    },
+    route: (body, type) => unlessFailed(fromJson(gate.route(body, type))),
+    keysOf: (id, tenant = '', signedTenant = '') =>
+      unlessFailed(fromJson(gate.keysOf(id, tenant, signedTenant))),
+  };
+}
+
+function unlessFailed<T extends Route | KeysOfId>(answer: T | Failure): T {
+  if (typeof answer === 'object' && 'code' in answer) throw asError(answer);
+  return answer;
+}
+
+function asError(failure: Failure): Error {
+  return failure.code === 'WEBHOOK_SETUP_INVALID'
+    ? new TypeError(failure.message)
+    : toError(failure);
+}

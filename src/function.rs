@@ -1,0 +1,102 @@
+//! Makes JavaScript's values, functions among them. napi's own way to make a function allocates on
+//! every call, and asks for the arguments twice if there are more than four.
+
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
+
+use hookvouch_calls::{Method, Value};
+use napi::bindgen_prelude::Object;
+use napi::sys::{self, napi_callback_info, napi_env, napi_value};
+use napi::{Env, Error, JsError, JsValue, Result, check_status};
+
+use crate::arguments;
+
+/// Enough for a verification with two keys.
+const USUAL_ARGUMENTS: usize = 12;
+const BUG: &str = "hookvouch has a bug. Please report it.";
+
+#[inline]
+pub fn to_javascript(env: &Env, value: Value) -> Result<napi_value> {
+    match value {
+        // Node-API reads this as `undefined` when a function returns it.
+        Value::Nothing => Ok(null_mut()),
+        Value::Number(number) => Ok(env.create_double(number)?.raw()),
+        Value::Text(text) => create_string(env, &text),
+        Value::Methods(methods) => {
+            let mut object = Object::new(env)?;
+            for (name, method) in methods {
+                object.set(name, create_function(env, method)?)?;
+            }
+            Ok(object.raw())
+        }
+    }
+}
+
+/// V8 decodes UTF-8 several times slower than this.
+fn create_string(env: &Env, text: &str) -> Result<napi_value> {
+    if text.is_ascii() {
+        return Ok(env.create_string_latin1(text)?.raw());
+    }
+    let mut units = vec![0; text.len()];
+    let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+    Ok(env.create_string_utf16(&units[..length])?.raw())
+}
+
+fn create_function(env: &Env, method: Method) -> Result<napi_value> {
+    let (env, data, mut function) = (env.raw(), Box::into_raw(Box::new(method)).cast(), null_mut());
+    // SAFETY: `data` is freed only by `free`, once the function can no longer be called.
+    unsafe {
+        let none = null_mut();
+        check_status!(sys::napi_create_function(env, none, 0, Some(enter), data, &mut function))?;
+        let (hint, reference) = (null_mut(), null_mut());
+        check_status!(sys::napi_add_finalizer(env, function, data, Some(free), hint, reference))?;
+    }
+    Ok(function)
+}
+
+unsafe extern "C" fn free(_: napi_env, data: *mut c_void, _: *mut c_void) {
+    // SAFETY: `create_function` made this pointer from a box, and Node-API finalises once.
+    drop(unsafe { Box::from_raw(data.cast::<Method>()) });
+}
+
+unsafe extern "C" fn enter(env: napi_env, info: napi_callback_info) -> napi_value {
+    // SAFETY: Node-API calls this only for a function from `create_function`, with its call.
+    catch_unwind(AssertUnwindSafe(|| unsafe { call(env, info) }))
+        .unwrap_or_else(|_| Err(Error::from_reason(BUG)))
+        .unwrap_or_else(|error| {
+            // SAFETY: this is the environment of the call that is running.
+            unsafe { JsError::from(error).throw_into(env) };
+            null_mut()
+        })
+}
+
+/// # Safety
+/// `info` must be the call, now running in `env`, of a function from `create_function`.
+unsafe fn call(env: napi_env, info: napi_callback_info) -> Result<napi_value> {
+    let mut data = null_mut();
+    let mut fill = |values: &mut [napi_value]| {
+        let mut count = values.len();
+        // SAFETY: Node-API writes at most `count` values, then sets it to how many there are.
+        let status = unsafe {
+            sys::napi_get_cb_info(env, info, &mut count, values.as_mut_ptr(), null_mut(), &mut data)
+        };
+        check_status!(status).map(|()| count)
+    };
+    let (mut usual, mut many) = ([null_mut(); USUAL_ARGUMENTS], Vec::new());
+    let count = fill(&mut usual)?;
+    if count > USUAL_ARGUMENTS {
+        many.resize(count, null_mut());
+        fill(&mut many)?;
+    }
+    let values = usual.get(..count).unwrap_or(&many);
+    // SAFETY: `data` is this function's method. A method runs no JavaScript, and neither does making
+    // a string, which is the only answer that borrows from the arguments.
+    let answer = unsafe {
+        let method = &*data.cast::<Method>();
+        arguments::lend(env, values, |arguments| {
+            to_javascript(&Env::from_raw(env), method(arguments))
+        })
+    };
+    answer.unwrap_or_else(|| Err(Error::from_reason(BUG)))
+}
