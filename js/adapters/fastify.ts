@@ -1,43 +1,89 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import type { Receiver } from '../api';
-import { readStream } from './node-stream';
+import type { Holder } from './node-body';
+import { answer, type Exchange } from './node-exchange';
+import type { Adapters } from './types';
 import type { Receive } from './upload';
 
-interface Request {
-  body: Readable | undefined;
-  headers: IncomingHttpHeaders;
+interface Request extends Holder {
+  raw: IncomingMessage;
+  headers: object;
+  method: string;
+  originalUrl: string;
 }
 
 interface Reply {
+  sent: boolean;
   code(status: number): Reply;
   headers(headers: object): Reply;
-  send(body: string): Reply;
+  /** Resolves once the reply has gone. */
+  send(body?: string): PromiseLike<void>;
 }
 
-type Parser = (
-  request: Request,
-  payload: Readable,
-  done: (error: null, body: Readable) => void,
-) => void;
+type Parser = (request: Request, payload: Readable, done: (error: null) => void) => void;
 
 interface Instance {
+  prefix: string;
   removeAllContentTypeParsers(): void;
   addContentTypeParser(type: string, parser: Parser): void;
-  post(path: string, handler: (request: Request, reply: Reply) => Promise<Reply>): void;
+  hasRoute(route: { method: string; url: string }): boolean;
+  route(route: {
+    method: string;
+    url: string;
+    handler(request: Request, reply: Reply): unknown;
+  }): void;
 }
 
-export function fastifyPlugin(receive: Receive): Receiver['fastify'] {
-  return async function hookvouch(instance, { path = '/' }) {
-    // Fastify gives a plugin its own copy of the parsers, so the app's other routes keep theirs.
+const FIX =
+  'In Fastify, mount it with app.register(receiver.fastify, { prefix }), after no hook that reads the body. In NestJS, create the app with { rawBody: true }.';
+
+export function fastifyPlugin(receive: Receive): Adapters['fastify'] {
+  return async function hookvouch(instance, { path: url = '/' }) {
     const app = instance as Instance;
+    // A hook, such as @fastify/compress's, may have put another stream in place of the request's.
+    const payloads = new WeakMap<Request, Readable>();
+    // Fastify gives a plugin its own copy of the parsers, so the app's other routes keep theirs.
     app.removeAllContentTypeParsers();
-    app.addContentTypeParser('*', (_request, payload, done) => done(null, payload));
-    app.post(path, async ({ body, headers }, reply) => {
-      const answer = await receive((limits) =>
-        body === undefined ? { body, headers } : readStream(body, headers, limits),
-      );
-      return reply.code(answer.status).headers(answer.headers).send(answer.body);
+    app.addContentTypeParser('*', (request, payload, done) => {
+      if (payload !== request.raw) payloads.set(request, payload);
+      done(null);
     });
+
+    const handler = (request: Request, reply: Reply): Promise<void> =>
+      answer(receive, () => exchangeOf(request, reply, payloads.get(request) ?? request.raw));
+    app.route({ method: 'POST', url, handler });
+    // For handshakes, unless the app has its own page there. HEAD goes first, or GET would add one.
+    const whole = (app.prefix + url).replace(/\/+$/, '');
+    for (const method of ['HEAD', 'GET']) {
+      const isTaken = [whole, `${whole}/`].some((taken) => app.hasRoute({ method, url: taken }));
+      if (!isTaken) app.route({ method, url, handler });
+    }
+  };
+}
+
+/** For `receiver.node` as the handler of a route, where the app's own parsers have run. */
+export function fastifyExchange(first: unknown, second: unknown): Exchange | undefined {
+  const request = first as Request | undefined;
+  const reply = second as Reply | undefined;
+  if (typeof request?.raw?.on !== 'function' || typeof reply?.code !== 'function') return;
+  return exchangeOf(request, reply, request.raw);
+}
+
+function exchangeOf(request: Request, reply: Reply, stream: Readable): Exchange {
+  return {
+    stream,
+    // Where Fastify runs inside another host, that one may have kept the bytes.
+    holder: 'rawBody' in request.raw ? (request.raw as Holder) : request,
+    headers: request.headers,
+    method: request.method,
+    path: request.originalUrl,
+    context: request,
+    fix: FIX,
+    send: ({ status, headers, body }) =>
+      reply.sent ||
+      reply
+        .code(status)
+        .headers(headers)
+        .send(body === '' ? undefined : body),
   };
 }

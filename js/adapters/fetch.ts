@@ -1,60 +1,93 @@
-import type { Receiver } from '../api';
-import { DeadlineError, ignore, within } from '../deadline';
-import type { Failure } from '../engine/types';
-import { ABORTED, tooLarge, tooSlow } from '../receiver/failures';
-import { joinChunks, refuseUnread, type Limits, type Reading, type Receive } from './upload';
+import { toBytes } from '../body';
+import { ignore } from '../deadline';
+import { fromValue, type Source } from './arrived';
+import { collect, LINGER_MS, type Collector } from './collector';
+import type { Adapters } from './types';
+import type { Limits, Reading, Receive, Upload } from './upload';
 
-const BODY_USED: Failure = {
-  code: 'WEBHOOK_BODY_MISSING',
-  message:
-    "Something has read the request's body already. Call receiver.fetch before any middleware that does, or pass that one request.clone().",
-};
+type Reader = ReadableStreamDefaultReader<unknown>;
 
-export function fetchHandler(receive: Receive): Receiver['fetch'] {
+const FIX =
+  "Call receiver.fetch before any middleware that reads the body, or have that one read request.clone(). In Hono, pass `await cloneRawRequest(c.req)`, from 'hono/request'.";
+
+export function fetchHandler(receive: Receive): Adapters['fetch'] {
   return async (request) => {
-    const { status, headers, body } = await receive((limits) => read(request, limits));
-    return new Response(body, { status, headers });
+    const upload = new FetchUpload(request);
+    const { status, headers, body } = await receive(() => upload.describe());
+    // Not at once: a Worker may not read after it has replied, and it drops the timer instead.
+    if (upload.hasRest) setTimeout(() => upload.dropRest().catch(ignore), 0);
+    // A 204 with any body throws, and an empty string would gain a content type.
+    const isEmpty = body === '' || status === 204 || request?.method === 'HEAD';
+    return new Response(isEmpty ? null : body, { status, headers });
   };
 }
 
-async function read(request: Request, limits: Limits): Promise<Reading> {
-  if (typeof request.headers?.get !== 'function') {
-    throw new TypeError('receiver.fetch needs a Fetch Request. In Hono, that is c.req.raw.');
-  }
-  const { headers } = request;
-  if (request.bodyUsed) return BODY_USED;
-  const unread = refuseUnread(
-    headers.get('content-length'),
-    headers.get('content-encoding'),
-    limits,
-  );
-  if (unread !== undefined) return unread;
-  const reader = request.body?.getReader();
-  if (reader === undefined) return { body: '', headers };
+// A stream that is made in this process could otherwise be read for ever, with no timer firing.
+const MOST_DROPPED_CHUNKS = 1024;
 
-  let failure: Failure;
-  try {
-    const body = await within(limits.bodyTimeoutMs, readAll(reader, limits.maxBodyBytes));
-    if (body !== undefined) return { body, headers };
-    failure = tooLarge(limits.maxBodyBytes);
-  } catch (error) {
-    failure = error instanceof DeadlineError ? tooSlow(limits.bodyTimeoutMs) : ABORTED;
+class FetchUpload {
+  hasRest = false;
+  private readonly request: Request;
+  private reader: Reader | undefined;
+
+  constructor(request: Request) {
+    this.request = request;
   }
-  reader.cancel().catch(ignore);
-  return failure;
+
+  describe(): Upload {
+    const { request } = this;
+    if (typeof request?.headers?.get !== 'function' || typeof request.url !== 'string') {
+      throw new TypeError(
+        'receiver.fetch needs a Fetch Request. That is c.req.raw in Hono, event.request in SvelteKit, and event.req in h3 2.',
+      );
+    }
+    const { headers, method } = request;
+    const source = { headers, method, fix: FIX };
+    this.hasRest = !request.bodyUsed;
+    const body = this.hasRest
+      ? (limits: Limits) => this.read(source, limits)
+      : fromValue(undefined, source);
+    return { headers, method, path: pathOf(request.url), context: request, body };
+  }
+
+  /** Some hosts close the connection on `cancel`, reply and all, so the rest gets a while to arrive. */
+  async dropRest(): Promise<void> {
+    const reader = this.reader ?? this.request.body?.getReader();
+    if (reader === undefined) return;
+    const timer = setTimeout(() => reader.cancel().catch(ignore), LINGER_MS);
+    for (let count = 0; count < MOST_DROPPED_CHUNKS; count++) {
+      const chunk = await reader.read().catch(ignore);
+      if (!chunk || chunk.done) return clearTimeout(timer);
+    }
+  }
+
+  private async read(source: Source, limits: Limits): Promise<Reading> {
+    const { body } = this.request;
+    if (body?.locked) return fromValue(undefined, source);
+    return collect(source, limits, (collector) => {
+      this.reader = body?.getReader();
+      this.feed(collector).catch((error: unknown) => collector.fail(error));
+    });
+  }
+
+  private async feed(collector: Collector): Promise<void> {
+    let wasText = false;
+    while (this.reader !== undefined) {
+      const { done, value } = await this.reader.read();
+      if (done) break;
+      const chunk = toBytes(value);
+      if (chunk === undefined)
+        throw new TypeError("The body's stream gave something other than bytes.");
+      wasText ||= typeof value === 'string';
+      collector.add(chunk);
+      if (!collector.isOpen) return;
+    }
+    this.hasRest = false;
+    collector.end(wasText);
+  }
 }
 
-/** `undefined` as soon as the body passes the limit. */
-async function readAll(
-  reader: ReadableStreamDefaultReader<Uint8Array>,
-  maxBodyBytes: number,
-): Promise<Uint8Array | undefined> {
-  const chunks: Uint8Array[] = [];
-  for (let length = 0; length <= maxBodyBytes;) {
-    const { done, value } = await reader.read();
-    if (done) return joinChunks(chunks);
-    chunks.push(value);
-    length += value.length;
-  }
-  return undefined;
+/** By text, because `URL` drops a lone `?` and is slower. */
+function pathOf(url: string): string {
+  return url.replace(/^[a-z]+:\/\/[^/?#]*|#.*/gi, '');
 }

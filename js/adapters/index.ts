@@ -1,1 +1,1 @@
-export {};
+export type { Adapters, HandleRequest, LambdaEvent, LambdaResult, Reply } from './types';

@@ -1,26 +1,82 @@
-import type { LambdaEvent, Receiver } from '../api';
-import { HeaderReader } from '../headers';
-import { refuseUnread, type Limits, type Reading, type Receive } from './upload';
+import { fromBase64 } from '../bytes';
+import { fromBytes, fromValue } from './arrived';
+import { QUERY_REBUILT } from './failures';
+import type { Adapters, LambdaEvent, LambdaResult } from './types';
+import type { Reading, Receive, Upload } from './upload';
 
-export function lambdaHandler(receive: Receive): Receiver['lambda'] {
-  return async (event) => {
-    const { status, headers, body } = await receive((limits) => read(event, limits));
-    return { statusCode: status, headers, body };
+interface Event extends LambdaEvent {
+  /** Where some middleware keeps the body that it parsed. */
+  rawBody?: unknown;
+  requestContext?: { elb?: unknown; path?: string; http?: { method?: string } } | undefined;
+}
+
+const FIX =
+  'Give receiver.lambda the event as it arrived. With Middy, take httpJsonBodyParser and any other body parser off this handler.';
+
+export function lambdaHandler(receive: Receive): Adapters['lambda'] {
+  return async (event: Event) => {
+    const { status, headers, body } = await receive(() => describe(event));
+    const result: LambdaResult = { statusCode: status, headers, body };
+    if (!isFromLoadBalancer(event)) return result;
+    result.isBase64Encoded = false;
+    if (event.multiValueHeaders) {
+      const lists = Object.entries(headers).map(([name, value]) => [name, [value]]);
+      result.multiValueHeaders = Object.fromEntries(lists);
+    }
+    return result;
   };
 }
 
-function read(event: LambdaEvent, limits: Limits): Reading {
+function isFromLoadBalancer(event: Event | undefined): boolean {
+  // No other event has only the multi-value headers.
+  return Boolean(event?.requestContext?.elb ?? (event?.multiValueHeaders && !event.headers));
+}
+
+function describe(event: Event): Upload {
   if (event?.headers === undefined && event?.multiValueHeaders === undefined) {
     throw new TypeError(
-      'receiver.lambda needs the whole event, from a proxy integration or a function URL.',
+      'receiver.lambda needs the whole event, from a proxy integration, a function URL or a load balancer.',
     );
   }
-  const { body, isBase64Encoded, multiValueHeaders } = event;
   // In format 1.0, `headers` has only the last value of a repeated name.
-  const headers = multiValueHeaders
-    ? { ...event.headers, ...multiValueHeaders }
+  const headers = event.multiValueHeaders
+    ? { ...event.headers, ...event.multiValueHeaders }
     : (event.headers ?? {});
-  if (!isBase64Encoded || typeof body !== 'string') return { body, headers };
-  const encoding = new HeaderReader(headers).readOne('content-encoding');
-  return refuseUnread(null, encoding, limits) ?? { body: Buffer.from(body, 'base64'), headers };
+  const method = event.requestContext?.http?.method ?? event.httpMethod;
+  const source = { headers, method, fix: FIX };
+  const kept = event.rawBody ?? event.body;
+  const body =
+    event.isBase64Encoded && typeof kept === 'string'
+      ? fromBytes(fromBase64(kept), source, false)
+      : fromValue(kept, source);
+
+  // In format 1.0, only the context's path has the stage.
+  const path = event.rawPath ?? event.requestContext?.path ?? event.path ?? '/';
+  const isSpeltAsSent = isFromLoadBalancer(event);
+  const query =
+    event.rawQueryString ?? joinQuery(event, isSpeltAsSent ? String : encodeURIComponent);
+  const isRebuilt = event.rawQueryString === undefined && query !== '';
+  return {
+    headers,
+    method,
+    path: query === '' ? path : `${path}?${query}`,
+    context: event,
+    body: isRebuilt ? doubtingTheQuery(body) : body,
+  };
+}
+
+function joinQuery(event: Event, encode: (text: string) => string): string {
+  return Object.entries(event.multiValueQueryStringParameters ?? event.queryStringParameters ?? {})
+    .flatMap(([name, values]) =>
+      [values ?? ''].flat().map((value) => `${encode(name)}=${encode(value)}`),
+    )
+    .join('&');
+}
+
+function doubtingTheQuery(body: Reading): Reading {
+  if ('failure' in body) return body;
+  return {
+    bytes: body.bytes,
+    doubt: (signsUrl) => body.doubt?.(signsUrl) ?? (signsUrl ? QUERY_REBUILT : undefined),
+  };
 }

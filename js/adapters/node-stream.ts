@@ -1,54 +1,57 @@
-import type { IncomingHttpHeaders } from 'node:http';
+// Reads Node's streams. Only Node and its imitators run this, so it may use `Buffer`.
 import type { Readable } from 'node:stream';
 import { ignore } from '../deadline';
-import type { Failure } from '../engine/types';
-import { ABORTED, tooLarge, tooSlow } from '../receiver/failures';
-import { joinChunks, refuseUnread, type Limits, type Reading } from './upload';
+import type { Source } from './arrived';
+import { collect, LINGER_MS } from './collector';
+import type { Limits, Reading } from './upload';
 
-const LINGER_MS = 2000;
+export function isUnread(stream: Readable): boolean {
+  return !stream.readableDidRead && !stream.readableEnded;
+}
 
-export function readStream(
-  stream: Readable,
-  headers: IncomingHttpHeaders,
-  limits: Limits,
-): Promise<Reading> {
-  return new Promise((resolve) => {
-    const chunks: Uint8Array[] = [];
-    let length = 0;
-
-    const finish = (reading: Reading): void => {
-      clearTimeout(timer);
-      stream.off('data', onData).off('end', onEnd).off('close', onClose);
-      resolve(reading);
-    };
-    const refuse = (failure: Failure): void => {
-      finish(failure);
-      discardRest(stream);
-    };
-    const onData = (data: Buffer | string): void => {
-      const chunk =
-        typeof data === 'string' ? Buffer.from(data, stream.readableEncoding ?? 'utf8') : data;
-      length += chunk.length;
-      if (length > limits.maxBodyBytes) refuse(tooLarge(limits.maxBodyBytes));
-      else chunks.push(chunk);
-    };
-    const onEnd = (): void => finish({ body: joinChunks(chunks), headers });
-    const onClose = (): void => finish(ABORTED);
-    const timer = setTimeout(() => refuse(tooSlow(limits.bodyTimeoutMs)), limits.bodyTimeoutMs);
-
-    // 'close' follows an error, and an error that nobody hears ends the process.
-    stream.on('error', ignore);
-    const unread = stream.destroyed
-      ? ABORTED
-      : refuseUnread(headers['content-length'], headers['content-encoding'], limits);
-    if (unread === undefined)
-      stream.on('data', onData).on('end', onEnd).on('close', onClose).resume();
-    else refuse(unread);
+export function readStream(stream: Readable, source: Source, limits: Limits): Promise<Reading> {
+  return collect(source, limits, (collector) => {
+    if (stream.destroyed)
+      return stream.errored ? collector.fail(stream.errored) : collector.abort();
+    const encoding = stream.readableEncoding;
+    stream.on('data', (chunk: Uint8Array | string) =>
+      collector.add(typeof chunk === 'string' ? Buffer.from(chunk, encoding ?? 'utf8') : chunk),
+    );
+    stream.on('end', () => collector.end(Boolean(encoding)));
+    stream.on('error', (error) => collector.fail(error));
+    stream.on('close', () => collector.abort());
+    stream.resume();
   });
 }
 
-/** Closing at once would reset the connection before the sender has read why it was refused. */
-function discardRest(stream: Readable): void {
+/**
+ * For a stream that has ended, but whose host may play the bytes again to new listeners, as Vercel's
+ * helpers do. They are in memory, so if they have not come by the next timer, they never will.
+ */
+export function readReplay(
+  stream: Readable,
+  source: Source,
+  limits: Limits,
+  otherwise: () => Reading,
+): Promise<Reading> {
+  return collect(source, limits, (collector) => {
+    stream.on('data', (chunk: Uint8Array) => collector.add(chunk));
+    stream.on('end', () => collector.end(false));
+    setTimeout(() => {
+      try {
+        if (collector.isOpen) collector.settle(otherwise());
+      } catch (error) {
+        collector.fail(error);
+      }
+    }, 0);
+  });
+}
+
+/** Throws away what is still to come of a request that has been answered, but not for long. */
+export function dropRest(stream: Readable): void {
+  if (stream.readableEnded || stream.destroyed) return;
   const timer = setTimeout(() => stream.destroy(), LINGER_MS).unref();
-  stream.once('end', () => clearTimeout(timer)).resume();
+  stream.on('error', ignore);
+  stream.on('end', () => clearTimeout(timer));
+  stream.resume();
 }

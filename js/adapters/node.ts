@@ -1,28 +1,54 @@
-import type { IncomingMessage } from 'node:http';
-import { types } from 'node:util';
-import type { Receiver } from '../api';
-import { readStream } from './node-stream';
-import type { Limits, Reading, Receive } from './upload';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { fastifyExchange } from './fastify';
+import { koaExchange } from './koa';
+import { answer, type Exchange } from './node-exchange';
+import type { Adapters, Reply } from './types';
+import type { Receive } from './upload';
 
-export function nodeListener(receive: Receive): Receiver['node'] {
-  return async (request, response) => {
-    const { status, headers, body } = await receive((limits) => read(request, limits));
-    // A timeout middleware may have answered already.
-    if (response.headersSent) return;
-    headers['content-length'] = String(Buffer.byteLength(body));
-    response.writeHead(status, headers).end(body);
+type Request = IncomingMessage & { originalUrl?: string; body?: unknown; app?: unknown };
+
+const EXPRESS_FIX =
+  "In Express, mount this route before app.use(express.json()) and other parsers. In NestJS, create the app with { rawBody: true }, and use app.useBodyParser('json') in place of app.use(json()).";
+const NEXT_FIX = 'Add `export const config = { api: { bodyParser: false } }` to this API route.';
+const GENERAL_FIX =
+  'Mount this route before any body parser, or have the parser keep the bytes in req.rawBody. In Koa, call receiver.node(ctx). In Fastify, pass its own request and reply, not their `raw`.';
+
+export function nodeListener(receive: Receive): Adapters['node'] {
+  return (request, response) =>
+    answer(receive, () => {
+      const exchange =
+        nodeExchange(request, response) ??
+        fastifyExchange(request, response) ??
+        koaExchange(request);
+      if (exchange !== undefined) return exchange;
+      throw new TypeError(
+        "receiver.node needs Node's request and response, Fastify's request and reply, or Koa's ctx. For a Fetch Request, use receiver.fetch.",
+      );
+    });
+}
+
+function nodeExchange(first: unknown, second: unknown): Exchange | undefined {
+  const request = first as Request | undefined;
+  const response = second as ServerResponse | undefined;
+  if (typeof request?.on !== 'function' || typeof response?.writeHead !== 'function') return;
+  return {
+    stream: request,
+    holder: request,
+    headers: request.headers,
+    method: request.method,
+    // A mounted router cuts its own prefix from `url`.
+    path: request.originalUrl ?? request.url,
+    context: request,
+    fix: 'setPreviewData' in response ? NEXT_FIX : request.app ? EXPRESS_FIX : GENERAL_FIX,
+    send: (reply) => send(response, reply),
   };
 }
 
-function read(
-  request: IncomingMessage & { body?: unknown; rawBody?: unknown },
-  limits: Limits,
-): Reading | Promise<Reading> {
-  const { body, rawBody, headers } = request;
-  if (types.isUint8Array(rawBody)) return { body: rawBody, headers, isBorrowed: true };
-  if (types.isUint8Array(body)) return { body, headers, isBorrowed: true };
-  // Express 4 leaves `{}` in `body` even when no parser has touched the stream.
-  if (request.readableDidRead === false && !request.readableEnded)
-    return readStream(request, headers, limits);
-  return { body: rawBody ?? body, headers };
+function send(response: ServerResponse, { status, headers, body }: Reply): void {
+  // A timeout middleware may have answered already.
+  if (response.headersSent) return;
+  const length = String(Buffer.byteLength(body));
+  response.writeHead(status, status === 204 ? headers : { ...headers, 'content-length': length });
+  // Node drops a body that is not allowed, but can be set to throw instead.
+  response.end(status === 204 || response.req?.method === 'HEAD' ? undefined : body);
 }

@@ -1,37 +1,39 @@
-// What every adapter gives the receiver, and the limits on reading it.
-import type { Reply } from '../api';
-import type { Failure } from '../engine/types';
-import { COMPRESSED, tooLarge } from '../receiver/failures';
+// The line between the adapters and the receiver.
+import type { Failure } from '../engine/answers';
+import type { Hold } from './budget';
+import type { Reply } from './types';
 
 export interface Upload {
-  body: unknown;
   headers: unknown;
-  /** Whether the caller may write to the body's memory again, so that it must be copied. */
-  isBorrowed?: boolean;
+  method?: string | undefined;
+  /** With the query. */
+  path?: string | undefined;
+  /** The host's own object. */
+  context?: unknown;
+  /**
+   * A body that is already here, or how to read one. The function is called at most once, after the
+   * headers have passed. The adapter itself drops whatever is left unread, once it has the reply.
+   */
+  body: Reading | ((limits: Limits) => Promise<Reading>);
+}
+
+export type Reading = Body | { failure: Failure; error?: unknown };
+
+export interface Body {
+  /** The receiver's to keep: the adapter has copied any that it borrowed. */
+  bytes: Uint8Array;
+  /**
+   * Asked only when the signature does not match. If the host may have changed what was signed, this
+   * gives the failure to answer instead, because a sender does not retry a refusal.
+   */
+  doubt?(signsUrl: boolean): Failure | undefined;
 }
 
 export interface Limits {
   maxBodyBytes: number;
   bodyTimeoutMs: number;
+  hold: Hold;
 }
 
-export type Reading = Upload | Failure;
-
-/** Calls `read` at once, and never rejects. */
-export type Receive = (read: (limits: Limits) => Reading | Promise<Reading>) => Promise<Reply>;
-
-type HeaderText = string | null | undefined;
-
-/** Why a body is not worth reading, as far as its headers tell. */
-export function refuseUnread(
-  length: HeaderText,
-  encoding: HeaderText,
-  { maxBodyBytes }: Limits,
-): Failure | undefined {
-  if (Number(length) > maxBodyBytes) return tooLarge(maxBodyBytes);
-  return encoding && encoding.trim().toLowerCase() !== 'identity' ? COMPRESSED : undefined;
-}
-
-export function joinChunks(chunks: Uint8Array[]): Uint8Array {
-  return chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
-}
+/** Calls `describe` at once, and never rejects. */
+export type Receive = (describe: () => Upload) => Promise<Reply>;

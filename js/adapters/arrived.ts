@@ -1,0 +1,94 @@
+// Judges whether a whole body is still the bytes that were sent.
+import { toBytes } from '../body';
+import { copyOf, decodeText } from '../bytes';
+import type { Failure } from '../engine/answers';
+import { HeaderReader } from '../headers';
+import { bodyChanged, bodyMissing, bodyParsed, COMPRESSED } from './failures';
+import type { Body, Reading } from './upload';
+
+/** What is known of a request besides its body. */
+export interface Source {
+  headers: unknown;
+  method: string | undefined;
+  /** How to keep the body's bytes on this host. */
+  fix: string;
+}
+
+/** A body that the host or the caller holds, in whatever form. */
+export function fromValue(value: unknown, source: Source): Reading {
+  const bytes = toBytes(value);
+  if (bytes !== undefined) {
+    const isText = typeof value === 'string';
+    return fromBytes(isText ? bytes : copyOf(bytes), source, isText);
+  }
+  if (hasNoBody(source)) return { bytes: new Uint8Array(0) };
+  const isAbsent = value === undefined || value === null;
+  return { failure: isAbsent ? bodyMissing(source.fix) : bodyParsed(source.fix) };
+}
+
+/** Bytes that nobody else holds. */
+export function fromBytes(bytes: Uint8Array, source: Source, wasText: boolean): Reading {
+  return isCompressed(bytes, source)
+    ? { failure: COMPRESSED }
+    : new Arrived(bytes, source, wasText);
+}
+
+export function declaredLength(source: Source): number | undefined {
+  const text = headerOf(source, 'content-length');
+  return /^\d+$/.test(text) ? Number(text) : undefined;
+}
+
+const SNIFFED_BYTES = 32;
+// oxlint-disable-next-line no-control-regex
+const NOT_TEXT = /[\0-\x08\x0e-\x1f]|\ufffd./s;
+
+/** Hosts that inflate a body leave its header in place, so the first bytes must agree with it. */
+export function isCompressed(start: Uint8Array, source: Source): boolean {
+  // A JSON object, the usual case, is let through without a search of the headers.
+  if (start[0] === 0x7b && start[1] === 0x22) return false;
+  return hasEncoding(source) && NOT_TEXT.test(decodeText(start.subarray(0, SNIFFED_BYTES)));
+}
+
+// Parsing and writing JSON again moves integer keys and rounds long numbers, and keeps the length.
+const CHANGES_IN_PLACE = /"\d+":|[:,[]-?[\d.]{16}/;
+
+class Arrived implements Body {
+  declare readonly bytes: Uint8Array;
+  declare private readonly source: Source;
+  declare private readonly wasText: boolean;
+
+  constructor(bytes: Uint8Array, source: Source, wasText: boolean) {
+    this.bytes = bytes;
+    this.source = source;
+    this.wasText = wasText;
+  }
+
+  doubt(): Failure | undefined {
+    return this.seemsChanged() ? bodyChanged(this.source.fix) : undefined;
+  }
+
+  private seemsChanged(): boolean {
+    const { bytes, source, wasText } = this;
+    const sentLength = hasEncoding(source) ? undefined : declaredLength(source);
+    if (sentLength !== undefined && sentLength !== bytes.length) return true;
+    if (!wasText) return false;
+    const text = decodeText(bytes);
+    if (text.includes('\ufffd') || CHANGES_IN_PLACE.test(text)) return true;
+    // It came over HTTP with no length to compare, so nothing shows that the text is whole.
+    return sentLength === undefined && headerOf(source, 'transfer-encoding') !== '';
+  }
+}
+
+function hasNoBody(source: Source): boolean {
+  const method = source.method?.toUpperCase();
+  return method === 'GET' || method === 'HEAD' || declaredLength(source) === 0;
+}
+
+function hasEncoding(source: Source): boolean {
+  const encoding = headerOf(source, 'content-encoding');
+  return encoding !== '' && encoding.toLowerCase() !== 'identity';
+}
+
+function headerOf({ headers }: Source, name: string): string {
+  return new HeaderReader(headers).readOne(name).trim();
+}
