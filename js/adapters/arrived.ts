@@ -12,6 +12,8 @@ export interface Source {
   method: string | undefined;
   /** How to keep the body's bytes on this host. */
   fix: string;
+  /** A parser has run, so bytes that were kept beside its result may have been made from it. */
+  wasParsed?: true;
 }
 
 /** A body that the host or the caller holds, in whatever form. */
@@ -49,9 +51,6 @@ export function isCompressed(start: Uint8Array, source: Source): boolean {
   return hasEncoding(source) && NOT_TEXT.test(decodeText(start.subarray(0, SNIFFED_BYTES)));
 }
 
-// Parsing and writing JSON again moves integer keys and rounds long numbers, and keeps the length.
-const CHANGES_IN_PLACE = /"\d+":|[:,[]-?[\d.]{16}/;
-
 class Arrived implements Body {
   declare readonly bytes: Uint8Array;
   declare private readonly source: Source;
@@ -71,12 +70,25 @@ class Arrived implements Body {
     const { bytes, source, wasText } = this;
     const sentLength = hasEncoding(source) ? undefined : declaredLength(source);
     if (sentLength !== undefined && sentLength !== bytes.length) return true;
-    if (!wasText) return false;
+    if (!wasText) return source.wasParsed === true && mayHaveChangedInPlace(decodeText(bytes));
     const text = decodeText(bytes);
-    if (text.includes('\ufffd') || CHANGES_IN_PLACE.test(text)) return true;
-    // It came over HTTP with no length to compare, so nothing shows that the text is whole.
-    return sentLength === undefined && headerOf(source, 'transfer-encoding') !== '';
+    if (text.includes('\ufffd') || mayHaveChangedInPlace(text)) return true;
+    // It was sent with no length to compare, so nothing shows that the text is what came.
+    return (
+      sentLength === undefined &&
+      (hasEncoding(source) || headerOf(source, 'transfer-encoding') !== '')
+    );
   }
+}
+
+/** Parsing JSON and writing it again moves integer keys and rounds long integers, at the same length. */
+function mayHaveChangedInPlace(text: string): boolean {
+  if (/[{,]"\d{1,10}":/.test(text)) return true;
+  for (const [, digits] of text.matchAll(/[:,[]-?(\d{16,21})(?=[,\]}])/g)) {
+    const number = Number(digits);
+    if (!Number.isSafeInteger(number) && String(number) === digits) return true;
+  }
+  return false;
 }
 
 function hasNoBody(source: Source): boolean {

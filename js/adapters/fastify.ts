@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { Holder } from './node-body';
 import { answer, type Exchange } from './node-exchange';
+import { holdBack } from './node-stream';
 import type { Adapters } from './types';
 import type { Receive } from './upload';
 
@@ -27,36 +28,34 @@ interface Instance {
   removeAllContentTypeParsers(): void;
   addContentTypeParser(type: string, parser: Parser): void;
   hasRoute(route: { method: string; url: string }): boolean;
-  route(route: {
-    method: string;
-    url: string;
-    handler(request: Request, reply: Reply): unknown;
-  }): void;
+  route(route: object): void;
 }
 
 const FIX =
-  'In Fastify, mount it with app.register(receiver.fastify, { prefix }), after no hook that reads the body. In NestJS, create the app with { rawBody: true }.';
+  'In Fastify, mount it with app.register(receiver.fastify, { prefix }), and let no hook read the body. In NestJS, create the app with { rawBody: true }.';
 
 export function fastifyPlugin(receive: Receive): Adapters['fastify'] {
   return async function hookvouch(instance, { path: url = '/' }) {
     const app = instance as Instance;
-    // A hook, such as @fastify/compress's, may have put another stream in place of the request's.
     const payloads = new WeakMap<Request, Readable>();
     // Fastify gives a plugin its own copy of the parsers, so the app's other routes keep theirs.
     app.removeAllContentTypeParsers();
     app.addContentTypeParser('*', (request, payload, done) => {
       if (payload !== request.raw) payloads.set(request, payload);
+      holdBack(payload);
       done(null);
     });
 
     const handler = (request: Request, reply: Reply): Promise<void> =>
-      answer(receive, () => exchangeOf(request, reply, payloads.get(request) ?? request.raw));
-    app.route({ method: 'POST', url, handler });
+      answer(receive, () => exchangeOf(request, reply, payloads.get(request)));
+    // Otherwise fastify-raw-body would buffer every stranger's upload, outside the receiver's limits.
+    const route = { url, handler, config: { rawBody: false } };
+    app.route({ ...route, method: 'POST' });
     // For handshakes, unless the app has its own page there. HEAD goes first, or GET would add one.
     const whole = (app.prefix + url).replace(/\/+$/, '');
     for (const method of ['HEAD', 'GET']) {
       const isTaken = [whole, `${whole}/`].some((taken) => app.hasRoute({ method, url: taken }));
-      if (!isTaken) app.route({ method, url, handler });
+      if (!isTaken) app.route({ ...route, method });
     }
   };
 }
@@ -66,14 +65,14 @@ export function fastifyExchange(first: unknown, second: unknown): Exchange | und
   const request = first as Request | undefined;
   const reply = second as Reply | undefined;
   if (typeof request?.raw?.on !== 'function' || typeof reply?.code !== 'function') return;
-  return exchangeOf(request, reply, request.raw);
+  return exchangeOf(request, reply);
 }
 
-function exchangeOf(request: Request, reply: Reply, stream: Readable): Exchange {
+function exchangeOf(request: Request, reply: Reply, payload?: Readable): Exchange {
   return {
-    stream,
-    // Where Fastify runs inside another host, that one may have kept the bytes.
-    holder: 'rawBody' in request.raw ? (request.raw as Holder) : request,
+    request: request.raw,
+    wrapper: request,
+    payload,
     headers: request.headers,
     method: request.method,
     path: request.originalUrl,

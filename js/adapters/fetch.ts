@@ -1,6 +1,6 @@
 import { toBytes } from '../body';
 import { ignore } from '../deadline';
-import { fromValue, type Source } from './arrived';
+import { declaredLength, fromValue, type Source } from './arrived';
 import { collect, LINGER_MS, type Collector } from './collector';
 import type { Adapters } from './types';
 import type { Limits, Reading, Receive, Upload } from './upload';
@@ -9,6 +9,8 @@ type Reader = ReadableStreamDefaultReader<unknown>;
 
 const FIX =
   "Call receiver.fetch before any middleware that reads the body, or have that one read request.clone(). In Hono, pass `await cloneRawRequest(c.req)`, from 'hono/request'.";
+const DROPPED_FIX =
+  'Give receiver.fetch a Request that has its body. SvelteKit drops a body that has no Content-Type, so have the sender or your proxy set one.';
 
 export function fetchHandler(receive: Receive): Adapters['fetch'] {
   return async (request) => {
@@ -22,7 +24,7 @@ export function fetchHandler(receive: Receive): Adapters['fetch'] {
   };
 }
 
-// A stream that is made in this process could otherwise be read for ever, with no timer firing.
+// A stream that never waits would otherwise block the process for as long as it is read.
 const MOST_DROPPED_CHUNKS = 1024;
 
 class FetchUpload {
@@ -50,20 +52,23 @@ class FetchUpload {
     return { headers, method, path: pathOf(request.url), context: request, body };
   }
 
-  /** Some hosts close the connection on `cancel`, reply and all, so the rest gets a while to arrive. */
+  /**
+   * Lets a sender finish writing, so that it reads the reply. The stream is never cancelled: SvelteKit
+   * would close the connection, reply and all, and h3 1 would throw where nothing can catch it.
+   */
   async dropRest(): Promise<void> {
     const reader = this.reader ?? this.request.body?.getReader();
-    if (reader === undefined) return;
-    const timer = setTimeout(() => reader.cancel().catch(ignore), LINGER_MS);
-    for (let count = 0; count < MOST_DROPPED_CHUNKS; count++) {
-      const chunk = await reader.read().catch(ignore);
-      if (!chunk || chunk.done) return clearTimeout(timer);
+    const until = Date.now() + LINGER_MS;
+    for (let count = 0; reader && count < MOST_DROPPED_CHUNKS && Date.now() < until; count++) {
+      if ((await reader.read()).done) return;
     }
   }
 
   private async read(source: Source, limits: Limits): Promise<Reading> {
     const { body } = this.request;
     if (body?.locked) return fromValue(undefined, source);
+    if (!body && declaredLength(source))
+      return fromValue(undefined, { ...source, fix: DROPPED_FIX });
     return collect(source, limits, (collector) => {
       this.reader = body?.getReader();
       this.feed(collector).catch((error: unknown) => collector.fail(error));

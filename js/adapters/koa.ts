@@ -20,9 +20,8 @@ export function koaExchange(given: unknown): Exchange | undefined {
   const ctx = ((given as { ctx?: unknown } | undefined)?.ctx ?? given) as Context | undefined;
   if (typeof ctx?.req?.on !== 'function' || typeof ctx.set !== 'function') return;
   return {
-    stream: ctx.req,
-    // Where Koa runs inside another host, that one may have kept the bytes.
-    holder: 'rawBody' in ctx.req ? (ctx.req as Holder) : ctx.request,
+    request: ctx.req,
+    wrapper: ctx.request,
     headers: ctx.req.headers,
     method: ctx.req.method,
     path: ctx.originalUrl,

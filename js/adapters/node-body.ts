@@ -1,37 +1,50 @@
 // Finds the body of a Node request, wherever a host or a parser has left it.
+import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import { toBytes } from '../body';
 import { isBytes } from '../bytes';
 import { fromValue, type Source } from './arrived';
-import { isUnread, readReplay, readStream } from './node-stream';
-import type { Upload } from './upload';
+import { holdBack, readReplay, readStream } from './node-stream';
+import type { Reading, Upload } from './upload';
 
-/** The object on which a host's parsers leave what they read. */
+/** An object on which parsers leave what they read. */
 export interface Holder {
   body?: unknown;
   rawBody?: unknown;
 }
 
-const H3_RAW_BODY = Symbol.for('h3RawBody');
-
-export function findBody(stream: Readable, holder: Holder, source: Source): Upload['body'] {
-  if (isBytes(holder.rawBody)) return fromValue(holder.rawBody, source);
-  const fromKept = () => fromValue(keptBy(holder), source);
-
-  // Express 4 leaves `{}` in `body` even when no parser has touched the stream.
-  if (isUnread(stream)) {
-    if (isBytes(holder.body)) return fromKept();
-    // Something else may read it while the receiver looks up a key.
-    return async (limits) => (isUnread(stream) ? readStream(stream, source, limits) : fromKept());
-  }
-  if (H3_RAW_BODY in stream) return async () => fromValue(await stream[H3_RAW_BODY], source);
-  // Tried before `body`, which on Vercel parses when it is read, and may throw.
-  if (Object.hasOwn(stream, 'on')) return (limits) => readReplay(stream, source, limits, fromKept);
-  return fromKept();
+export interface NodeSource extends Source {
+  request: IncomingMessage & Holder;
+  /** The host's own request object, where that is not Node's. */
+  wrapper?: Holder;
+  /** A stream that a hook, such as @fastify/compress's, has put in place of the request's. */
+  payload?: Readable | undefined;
 }
 
-/** Bytes are better than text, and text is better than a parser's result. */
-function keptBy({ rawBody, body }: Holder): unknown {
-  if (isBytes(rawBody)) return rawBody;
-  return isBytes(body) || toBytes(rawBody) === undefined ? body : rawBody;
+const H3_RAW_BODY = Symbol.for('h3RawBody');
+
+export function findBody(source: NodeSource): Upload['body'] {
+  const { request, wrapper, payload } = source;
+  if (payload !== undefined) return (limits) => readStream(payload, source, limits);
+
+  // On Vercel, `body` is a getter that parses, and may throw.
+  const body = wrapper?.body ?? Object.getOwnPropertyDescriptor(request, 'body')?.value;
+  const bytes = [wrapper?.rawBody, request.rawBody, body].find(isBytes);
+  if (bytes !== undefined) {
+    return fromValue(bytes, bytes === body ? source : { ...source, wasParsed: true });
+  }
+
+  // `body` says nothing here: Express 4 leaves `{}` in it even when no parser has run.
+  if (request.readableDidRead === false && !request.readableEnded) {
+    holdBack(request);
+    return (limits) => readStream(request, source, limits);
+  }
+  if (H3_RAW_BODY in request) return async () => fromValue(await request[H3_RAW_BODY], source);
+  if (!Object.hasOwn(request, 'on')) return fromParser(source);
+  return (limits) => readReplay(request, source, limits, () => fromParser(source));
+}
+
+/** Text, if a parser kept that. Otherwise its result, which cannot be verified. */
+function fromParser(source: NodeSource): Reading {
+  const { request, wrapper } = source;
+  return fromValue(wrapper?.rawBody ?? request.rawBody ?? wrapper?.body ?? request.body, source);
 }

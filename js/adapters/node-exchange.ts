@@ -1,15 +1,11 @@
 // What the hosts that are built on Node's request have in common.
-import type { Readable } from 'node:stream';
-import type { Source } from './arrived';
-import { findBody, type Holder } from './node-body';
+import { findBody, type NodeSource } from './node-body';
 import { dropRest } from './node-stream';
 import type { Reply } from './types';
 import type { Receive } from './upload';
 
 /** One request, and the way to answer it. */
-export interface Exchange extends Source {
-  stream: Readable;
-  holder: Holder;
+export interface Exchange extends NodeSource {
   path: string | undefined;
   context: unknown;
   send(reply: Reply): unknown;
@@ -19,13 +15,14 @@ export interface Exchange extends Source {
 export async function answer(receive: Receive, open: () => Exchange): Promise<void> {
   let exchange: Exchange | undefined;
   const reply = await receive(() => {
-    const { stream, holder, headers, method, path, context } = (exchange = open());
-    return { headers, method, path, context, body: findBody(stream, holder, exchange) };
+    const { headers, method, path, context } = (exchange = open());
+    return { headers, method, path, context, body: findBody(exchange) };
   });
   if (exchange === undefined) return;
   try {
-    dropRest(exchange.stream);
-    await exchange.send(reply);
+    const sent = exchange.send(reply);
+    dropRest(exchange.request, exchange.payload);
+    await sent;
   } catch {
     // The outcome has been reported, and a sender that gets no reply sends again.
   }

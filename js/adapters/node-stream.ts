@@ -5,8 +5,9 @@ import type { Source } from './arrived';
 import { collect, LINGER_MS } from './collector';
 import type { Limits, Reading } from './upload';
 
-export function isUnread(stream: Readable): boolean {
-  return !stream.readableDidRead && !stream.readableEnded;
+/** Stops another listener, such as a logger's, from taking chunks before the receiver is ready. */
+export function holdBack(stream: Readable): void {
+  if (stream.readableFlowing) stream.pause();
 }
 
 export function readStream(stream: Readable, source: Source, limits: Limits): Promise<Reading> {
@@ -48,10 +49,15 @@ export function readReplay(
 }
 
 /** Throws away what is still to come of a request that has been answered, but not for long. */
-export function dropRest(stream: Readable): void {
-  if (stream.readableEnded || stream.destroyed) return;
-  const timer = setTimeout(() => stream.destroy(), LINGER_MS).unref();
-  stream.on('error', ignore);
-  stream.on('end', () => clearTimeout(timer));
-  stream.resume();
+export function dropRest(request: Readable, payload: Readable | undefined): void {
+  if (payload !== undefined && !payload.readableEnded) {
+    // It may be inflating a small body into a huge one.
+    request.unpipe();
+    payload.pause();
+  }
+  if (request.readableEnded || request.destroyed) return;
+  const timer = setTimeout(() => request.destroy(), LINGER_MS).unref();
+  request.on('error', ignore);
+  request.on('end', () => clearTimeout(timer));
+  request.resume();
 }

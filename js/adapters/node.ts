@@ -5,7 +5,7 @@ import { answer, type Exchange } from './node-exchange';
 import type { Adapters, Reply } from './types';
 import type { Receive } from './upload';
 
-type Request = IncomingMessage & { originalUrl?: string; body?: unknown; app?: unknown };
+type Request = IncomingMessage & { originalUrl?: string; app?: unknown };
 
 const EXPRESS_FIX =
   "In Express, mount this route before app.use(express.json()) and other parsers. In NestJS, create the app with { rawBody: true }, and use app.useBodyParser('json') in place of app.use(json()).";
@@ -32,8 +32,7 @@ function nodeExchange(first: unknown, second: unknown): Exchange | undefined {
   const response = second as ServerResponse | undefined;
   if (typeof request?.on !== 'function' || typeof response?.writeHead !== 'function') return;
   return {
-    stream: request,
-    holder: request,
+    request,
     headers: request.headers,
     method: request.method,
     // A mounted router cuts its own prefix from `url`.
