@@ -58,8 +58,9 @@ class FetchUpload {
    */
   async dropRest(): Promise<void> {
     const reader = this.reader ?? this.request.body?.getReader();
+    if (reader === undefined) return;
     const until = Date.now() + LINGER_MS;
-    for (let count = 0; reader && count < MOST_DROPPED_CHUNKS && Date.now() < until; count++) {
+    for (let count = 0; count < MOST_DROPPED_CHUNKS && Date.now() < until; count++) {
       if ((await reader.read()).done) return;
     }
   }
