@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Controller, Module, Post, Req, Res } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { event, OTHER_KEY, signed } from '../support/fixtures';
+import fastify from 'fastify';
+import { defineScheme } from 'hookvouch';
+import { deferred, event, KEY, OTHER_KEY, signed } from '../support/fixtures';
 import { READING_THE_STREAM } from '../support/frameworks';
-import { EXPRESSES, post, serve } from '../support/http';
+import { EXPRESSES, oddlySpaced, post, serve } from '../support/http';
 import { brief, recording, withHeaders } from '../support/receiver';
-
-const oddlySpaced = (content) => signed('utilia', ` ${JSON.stringify(content, null, 3)}\r\n`);
 
 async function nest(t, receiver) {
   class Hooks {
@@ -153,4 +153,170 @@ test('the handler sees the verified bytes, even if middleware changes req.body a
   const content = event();
   await post(await serve(t, app), signed('utilia', content));
   assert.deepEqual(events, [content]);
+});
+
+/** A receiver that records what each request gave its `tenant` function. */
+function watching() {
+  const seen = [];
+  const tenant = (request) => (seen.push(request), 'studio');
+  return { seen, ...recording({ scheme: 'fullclass', secrets: () => KEY, tenant }) };
+}
+
+const QUERY = '?b=%7E+1&a=2&a=';
+
+test("each host gives the path as it arrived, and the host's own object", async (t) => {
+  const mounts = [
+    ...Object.entries(READING_THE_STREAM),
+    ...EXPRESSES.map(([version, express]) => [
+      `${version} with a mounted router`,
+      (_, { node }) => serve(t, express().use('/hook', express.Router().post('/', node))),
+    ]),
+  ];
+  for (const [name, mount] of mounts) {
+    const { receiver, seen } = watching();
+    await post(`${await mount(t, receiver)}/hook${QUERY}`, signed('fullclass'));
+    const [{ path, context }] = seen;
+    assert.equal(path, `/hook${QUERY}`, name);
+    const own = { Fastify: 'routeOptions', Hono: 'arrayBuffer' }[name] ?? 'socket';
+    assert.ok(context[own], name);
+  }
+  const { receiver, seen } = watching();
+  const context = {};
+  await receiver.handle({ ...signed('fullclass'), path: '/a?b', context });
+  assert.equal(seen[0].path, '/a?b');
+  assert.equal(seen[0].context, context);
+});
+
+test('each format of Lambda event gives its path and query', async () => {
+  const formats = [
+    [{ rawPath: '/hook', rawQueryString: 'b=%7E+1&a=2' }, '/hook?b=%7E+1&a=2'],
+    [{ rawPath: '/hook', rawQueryString: '' }, '/hook'],
+    // API Gateway decodes the query of format 1.0, and a load balancer does not.
+    [
+      {
+        path: '/hook',
+        requestContext: { path: '/live/hook' },
+        queryStringParameters: { a: '2' },
+        multiValueQueryStringParameters: { a: ['x&y', '2'] },
+      },
+      '/live/hook?a=x%26y&a=2',
+    ],
+    [{ path: '/hook', requestContext: { elb: {} }, queryStringParameters: { a: 'x%26y' } }, '/hook?a=x%26y'],
+    [{ path: '/hook', queryStringParameters: null }, '/hook'],
+  ];
+  for (const [fields, path] of formats) {
+    const { receiver, seen } = watching();
+    const { body, headers } = signed('fullclass');
+    const given = { ...fields, headers, body: body.toString() };
+    assert.equal((await receiver.lambda(given)).statusCode, 200);
+    assert.equal(seen[0].path, path);
+    assert.equal(seen[0].context, given);
+  }
+});
+
+test('a signed query that a Lambda event has respelt is not called a forgery', async () => {
+  const url = 'https://example.com/hook';
+  const { receiver, reports } = recording({ scheme: 'twilio', url });
+  const { body, headers } = signed('twilio', 'MessageSid=SM1', { url: `${url}?to=a+b` });
+  const given = { headers, body: body.toString() };
+  const first = { ...given, path: '/hook', queryStringParameters: { to: 'a b' } };
+  assert.equal((await receiver.lambda(first)).statusCode, 500);
+  assert.match(reports[0].message, /payload format 2\.0/);
+  await receiver.lambda({ ...given, rawPath: '/hook', rawQueryString: 'to=a+b' });
+  await receiver.lambda({ ...given, rawPath: '/hook', rawQueryString: 'to=c' });
+  assert.deepEqual([reports[1].outcome, reports[2].outcome], ['handled', 'refused']);
+});
+
+test('a load balancer with multi-value headers gets its reply in that form', async () => {
+  const { body, headers } = signed('utilia');
+  const result = await recording().receiver.lambda({
+    requestContext: { elb: { targetGroupArn: 'arn' } },
+    httpMethod: 'POST',
+    multiValueHeaders: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value]])),
+    body: body.toString(),
+  });
+  assert.equal(result.statusCode, 200);
+  assert.deepEqual(result.multiValueHeaders, { 'content-type': ['application/json'] });
+  assert.equal(result.isBase64Encoded, false);
+});
+
+const ANSWERED_204 = defineScheme({});
+const META = { scheme: 'meta', verifyToken: 'token' };
+const HANDSHAKE = { 'hub.mode': 'subscribe', 'hub.verify_token': 'token', 'hub.challenge': '1158' };
+
+for (const [name, mount] of Object.entries(READING_THE_STREAM)) {
+  test(`${name} answers a handshake by GET, and a HEAD with no body`, async (t) => {
+    const { receiver, reports } = recording(META);
+    const url = `${await mount(t, receiver)}/hook?${new URLSearchParams(HANDSHAKE)}`;
+    const response = await fetch(url);
+    assert.deepEqual([response.status, await response.text()], [200, '1158']);
+    const head = await fetch(url, { method: 'HEAD' });
+    assert.deepEqual([head.status, await head.text()], [reports[1].status, '']);
+  });
+
+  test(`${name} sends an empty 200 and a 204 as HTTP defines them`, async (t) => {
+    const slack = `${await mount(t, recording({ scheme: 'slack' }).receiver)}/hook`;
+    const empty = await fetch(slack, { method: 'POST', ...signed('slack') });
+    assert.deepEqual([empty.status, await empty.text()], [200, '']);
+    assert.equal(empty.headers.get('content-type'), null);
+
+    const url = `${await mount(t, recording({ scheme: ANSWERED_204 }).receiver)}/hook`;
+    const { status, headers } = await fetch(url, { method: 'POST', ...signed(ANSWERED_204) });
+    assert.deepEqual([status, headers.get('content-length')], [204, null]);
+  });
+}
+
+test('Lambda and handle answer a handshake by GET', async () => {
+  const { receiver } = recording(META);
+  const rawQueryString = String(new URLSearchParams(HANDSHAKE));
+  const replies = await Promise.all([
+    receiver.lambda({ headers: {}, body: null, httpMethod: 'GET', queryStringParameters: HANDSHAKE }),
+    receiver.lambda({ headers: {}, requestContext: { http: { method: 'GET' } }, rawQueryString }),
+    receiver.handle({ headers: {}, method: 'get', path: `/?${rawQueryString}` }),
+  ]);
+  assert.deepEqual(replies.map(({ body }) => body), ['1158', '1158', '1158']);
+});
+
+test("the Fastify plugin leaves the app's own page at its path alone", async () => {
+  const app = fastify();
+  app.register(recording().receiver.fastify, { prefix: '/hook' });
+  app.get('/hook', async () => 'mine');
+  assert.equal((await app.inject('/hook')).body, 'mine');
+  const { statusCode } = await app.inject({ method: 'POST', url: '/hook', ...signed('utilia') });
+  assert.equal(statusCode, 200);
+});
+
+test('receiver.node on a Fastify route names the plugin, if the bytes are gone', async () => {
+  const { receiver, reports } = recording();
+  const app = fastify().post('/', receiver.node);
+  const { statusCode } = await app.inject({ method: 'POST', url: '/', ...signed('utilia') });
+  assert.equal(statusCode, 500);
+  assert.match(reports[0].message, /app\.register\(receiver\.fastify/);
+});
+
+test('no adapter throws or rejects, and none runs an event that it cannot answer', async (t) => {
+  const { receiver, reports, events } = recording();
+  const request = new Request('http://localhost/', { method: 'POST', ...signed('utilia') });
+  for (const given of [undefined, null, 1, 'text', {}, { request }]) {
+    assert.equal((await receiver.handle(given)).status, 500);
+    assert.equal((await receiver.fetch(given)).status, 500);
+    assert.equal((await receiver.lambda(given)).statusCode, 500);
+    await receiver.node(given, given);
+  }
+  await receiver.node(request);
+  assert.match(reports.at(-1).error.message, /use receiver\.fetch/);
+  await post(
+    await serve(t, (req, res) => receiver.node(req).then(() => res.end())),
+    signed('utilia'),
+  );
+  assert.deepEqual(new Set(reports.map(({ code }) => code)), new Set(['WEBHOOK_SETUP_INVALID']));
+  assert.deepEqual(events, []);
+
+  const answeredFirst = deferred();
+  const url = await serve(t, (req, res) => {
+    answeredFirst.resolve(receiver.node(req, res));
+    res.writeHead(504).end();
+  });
+  assert.equal((await post(url, signed('utilia'))).status, 504);
+  await answeredFirst.promise;
 });

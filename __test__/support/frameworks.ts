@@ -9,7 +9,7 @@ export const READING_THE_STREAM = {
   ...Object.fromEntries(
     EXPRESSES.map(([version, express]) => [
       version,
-      (t, receiver) => serve(t, express().post('/hook', receiver.node)),
+      (t, receiver) => serve(t, express().all('/hook', receiver.node)),
     ]),
   ),
   Fastify(t, receiver) {
@@ -20,7 +20,7 @@ export const READING_THE_STREAM = {
     return app.listen({ host: '127.0.0.1', port: 0 });
   },
   Hono(t, receiver) {
-    const app = new Hono().post('/hook', (c) => receiver.fetch(c.req.raw));
+    const app = new Hono().all('/hook', (c) => receiver.fetch(c.req.raw));
     return serve(t, getRequestListener(app.fetch));
   },
 };

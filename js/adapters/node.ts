@@ -46,7 +46,7 @@ function nodeExchange(first: unknown, second: unknown): Exchange | undefined {
 function send(response: ServerResponse, { status, headers, body }: Reply): void {
   // A timeout middleware may have answered already.
   if (response.headersSent) return;
-  const length = String(Buffer.byteLength(body));
+  const length = String(globalThis.Buffer.byteLength(body));
   response.writeHead(status, status === 204 ? headers : { ...headers, 'content-length': length });
   // Node drops a body that is not allowed, but can be set to throw instead.
   response.end(status === 204 || response.req?.method === 'HEAD' ? undefined : body);

@@ -1,0 +1,102 @@
+// Uploads that are made to waste memory, against a server with a small heap and default settings.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { test } from 'node:test';
+import { KEY, signed } from '../../support/fixtures';
+import { post } from '../../support/http';
+import { eventually } from '../../support/process';
+import { brief } from '../../support/receiver';
+import { project } from './project';
+
+const MB = 1024 * 1024;
+
+const LISTENERS = {
+  'receiver.node': 'receiver.node',
+  'receiver.fetch': "(await import('@hono/node-server')).getRequestListener(receiver.fetch)",
+};
+
+async function startSmall(t, listener) {
+  const code = `
+    import { createServer } from 'node:http';
+    import { createReceiver } from 'hookvouch';
+    const receiver = createReceiver({ scheme: 'utilia', secrets: '${KEY}', otherwise() {}, onOutcome() {} });
+    const listener = ${listener};
+    createServer(async (req, res) => {
+      if (req.method !== 'GET') return listener(req, res);
+      gc();
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      gc();
+      const { arrayBuffers, heapUsed } = process.memoryUsage();
+      res.end(JSON.stringify({ held: arrayBuffers + heapUsed, peak: process.resourceUsage().maxRSS * 1024 }));
+    }).listen(process.env.PORT, '127.0.0.1');`;
+  const flags = ['--expose-gc', '--max-old-space-size=128'];
+  const { base } = await project(t, { 'server.js': code }).start([...flags, 'server.js']);
+  const measure = async () => (await fetch(base)).json();
+  const idle = await measure();
+  return {
+    base,
+    /** In MB more than when idle: what is held now, and the most that the process has ever had. */
+    async growth() {
+      const { held, peak } = await measure();
+      return { held: Math.round((held - idle.held) / MB), peak: Math.round((peak - idle.peak) / MB) };
+    },
+  };
+}
+
+/** Sends a request's head and the start of its body, and resolves once they have left. */
+async function upload(t, base, headers, start) {
+  const socket = connect(new URL(base).port, '127.0.0.1').on('error', () => {});
+  t.after(() => socket.destroy());
+  const lines = Object.entries({ host: 'localhost', ...headers }).map((pair) => pair.join(': '));
+  const sent = { socket, status: undefined };
+  socket.once('data', (reply) => (sent.status = Number(String(reply).split(' ')[1])));
+  await once(socket, 'connect');
+  socket.write(`POST / HTTP/1.1\r\n${lines.join('\r\n')}\r\n\r\n`);
+  await new Promise((resolve) => socket.write(start, resolve));
+  return sent;
+}
+
+for (const [name, listener] of Object.entries(LISTENERS)) {
+  test(`${name}: a body in one-byte chunks costs its size`, async (t) => {
+    const { base, growth } = await startSmall(t, listener);
+    const headers = { ...signed('utilia').headers, 'transfer-encoding': 'chunked' };
+    const sent = await upload(t, base, headers, '1\r\n \r\n'.repeat(5e6));
+    const during = await growth();
+    sent.socket.write('0\r\n\r\n');
+    // On a slow machine, the time limit comes first.
+    assert.ok([401, 408].includes(await eventually(() => sent.status, 60_000)));
+    const after = await growth();
+    t.diagnostic(JSON.stringify({ status: sent.status, during, after }));
+    assert.ok(during.held < 32 && after.held < 4 && after.peak < 256);
+  });
+
+  test(`${name}: stalled uploads stay within the bound, and a genuine delivery passes`, async (t) => {
+    const { base, growth } = await startSmall(t, listener);
+    const start = Buffer.alloc(5e6 - 1, ' ');
+    const stall = async (headers) => {
+      const uploads = [];
+      while (uploads.length < 500) {
+        const batch = Array.from({ length: 50 }, () =>
+          upload(t, base, { ...headers, 'content-length': 5e6 }, start),
+        );
+        uploads.push(...(await Promise.all(batch)));
+      }
+      return uploads;
+    };
+
+    const unsigned = await stall({});
+    await eventually(() => unsigned.every(({ status }) => status === 401));
+    assert.ok((await growth()).held < 16);
+
+    const plausible = await stall(signed('utilia').headers);
+    const during = await growth();
+    assert.equal(brief(await post(base, signed('utilia'))), '200 handled');
+    t.diagnostic(JSON.stringify(during));
+    assert.ok(during.held < 256 + 16 && during.peak < 768);
+    assert.ok(plausible.filter(({ status }) => status === 503).length > 400);
+
+    for (const { socket } of plausible) socket.destroy();
+    await eventually(async () => (await growth()).held < 16);
+  });
+}
