@@ -1,10 +1,20 @@
 // The default `onOutcome`. A wrong key looks like a forgery, so neither may pass in silence.
-import type { OutcomeReport } from '../api';
+import type { WebhookErrorCode } from '../error-types';
 import { quoted } from '../printable';
+import type { OutcomeReport } from './types';
 
 const QUIET_MS = 60_000;
 // Some senders do not sign the type, so one captured request could supply any number of them.
 const MAX_IGNORED_TYPES = 1000;
+/** These hit every delivery at once, and a line for each would add to the overload. */
+const WIDESPREAD: WebhookErrorCode[] = [
+  'WEBHOOK_OVERLOADED',
+  'WEBHOOK_STORE_UNAVAILABLE',
+  'WEBHOOK_QUEUE_UNAVAILABLE',
+  'WEBHOOK_REPLY_LATE',
+  'WEBHOOK_CLOSING',
+];
+const RESEND = ' The sender will not retry this event, so have it resent.';
 
 export function consoleLog(): (report: OutcomeReport) => void {
   const ignoredTypes = new Set<string>();
@@ -32,16 +42,17 @@ export function consoleLog(): (report: OutcomeReport) => void {
   }
 
   return (report) => {
-    const { scheme, outcome, code, message, id, type, secretIndex } = report;
+    const { scheme, outcome, code, message, id, type, secretIndex, needsResend } = report;
     if (outcome === 'ignored') logIgnored(report);
-    if (code === undefined) return;
+    if (code === undefined && !needsResend) return;
     const isFromAnyone = secretIndex === undefined || outcome === 'refused';
-    const ending = isFromAnyone ? throttle(code) : '';
+    const isFrequent = code !== undefined && (isFromAnyone || WIDESPREAD.includes(code));
+    const ending = needsResend ? RESEND : isFrequent ? throttle(code) : '';
     if (ending === undefined) return;
     const subject = [type, id]
       .flatMap((label) => (label === undefined ? [] : ` ${quoted(label)}`))
       .join('');
-    const line = `hookvouch: ${scheme}${subject} ${outcome}: ${code}. ${message}${ending}`;
+    const line = `hookvouch: ${scheme}${subject} ${outcome}${code ? `: ${code}. ${message}` : '.'}${ending}`;
     // With a second argument, the first is a format, and the id could hold a `%`.
     if ('error' in report) console.error('%s', line, report.error);
     else console.error(line);

@@ -1,40 +1,93 @@
 // The way of every request, whichever adapter it came through.
-import type { OutcomeReport } from '../api';
-import { ignore } from '../deadline';
-import type { Receive, Upload } from '../adapters/upload';
-import { toReply, toReport } from './answer';
-import { authenticate } from './authenticate';
-import { SETUP_INVALID } from './failures';
-import type { Result } from './result';
-import { createRouter } from './route';
+import { BUFFER_FULL } from '../adapters/failures';
+import type { Receive } from '../adapters/upload';
+import type { AdmittedEvent } from '../engine/answers';
+import { admit, type Answer } from './admit';
+import { Arrival } from './arrival';
+import { dispatch } from './dispatch';
+import { CLOSING, replyLate, SETUP_INVALID } from './failures';
+import { toReply } from './reply';
+import { tell, toReport, type Observer } from './report';
+import { HANDLED, isSuccess, type Result } from './result';
 import type { Settings } from './settings';
+import type { Shared } from './shared';
+import type { OutcomeReport } from './types';
+import type { UnderWay } from './under-way';
 
-type Observer = (report: OutcomeReport, upload: Upload | undefined) => unknown;
+/** A request that waits costs memory however small its body is, so each counts for some of the room. */
+const MOST_REQUESTS = 65_536;
 
-export function createPipeline(settings: Settings, observe: Observer): Receive {
-  const route = createRouter(settings);
-  return async (read) => {
+/** What one receiver is made of. */
+export interface Parts {
+  settings: Settings;
+  share: () => Shared;
+  underWay: UnderWay;
+  observe: Observer;
+}
+
+export function createPipeline({ settings, share, underWay, observe }: Parts): Receive {
+  const { scheme } = settings;
+  return async (describe) => {
     const startedAt = performance.now();
-    let upload: Upload | undefined;
-    let result: Result;
+    const arrival = new Arrival(scheme, share());
+    underWay.begin();
+    let answer: Answer;
+    let results: Result[];
     try {
-      // A caller may reuse what it passed as soon as this waits, so what is ready is not awaited.
-      const pending = read(settings);
-      const reading = pending instanceof Promise ? await pending : pending;
-      result =
-        'code' in reading ? { failure: reading } : await authenticate(settings, (upload = reading));
-      if (result.verified !== undefined) result = await route(result.verified);
+      arrival.upload = describe();
+      const pending: Answer | Promise<Answer> = underWay.isClosing
+        ? { kind: 'failure', failure: CLOSING }
+        : admit(settings, arrival);
+      answer = pending instanceof Promise ? await pending : pending;
+      if (answer.kind === 'events' && answer.events.length > 0) {
+        arrival.genuine = answer.genuine;
+        results = await keepAndDispatch(settings, arrival, answer.events);
+      } else {
+        results = [answer.kind === 'failure' ? answer : HANDLED];
+      }
     } catch (error) {
-      result = { failure: SETUP_INVALID, error };
+      results = [(answer = { kind: 'failure', failure: SETUP_INVALID, error })];
     }
-    const report = toReport(settings.scheme, result, performance.now() - startedAt);
-    const reply = toReply(report, result.challenge);
-    try {
-      const returned = observe(report, upload);
-      if (returned !== undefined) Promise.resolve(returned).catch(ignore);
-    } catch {
-      // A faulty `onOutcome` must not change the reply, and there is nowhere left to report it.
-    }
+    arrival.hold.release();
+
+    const reports = toReports(settings, answer, results, performance.now() - startedAt);
+    const reply = answer.kind === 'handshake' ? answer.reply : toReply(scheme, results, reports);
+    const telling = tell(observe, reports, arrival);
+    if (telling !== undefined) await telling;
+    underWay.end();
     return reply;
   };
+}
+
+function keepAndDispatch(
+  settings: Settings,
+  arrival: Arrival,
+  events: AdmittedEvent[],
+): Result[] | Promise<Result[]> {
+  const { hold, bytes } = arrival;
+  const room = Math.max(bytes.length, Math.floor(settings.maxBufferedBytes / MOST_REQUESTS));
+  if (!hold.reserve(room)) return events.map(() => ({ failure: BUFFER_FULL }));
+  hold.keep();
+  return dispatch(settings, arrival, events);
+}
+
+function toReports(
+  { scheme, writeJobs }: Settings,
+  answer: Answer,
+  results: Result[],
+  durationMs: number,
+): OutcomeReport[] {
+  const { waitSeconds } = scheme;
+  const late =
+    waitSeconds !== null && durationMs > 1000 * waitSeconds
+      ? replyLate(waitSeconds, writeJobs !== undefined)
+      : undefined;
+  return results.map((result, index) => {
+    const isLate = late !== undefined && isSuccess(result) && result.failure === undefined;
+    const event = answer.kind === 'events' ? answer.events[index] : undefined;
+    const told = isLate ? { ...result, failure: late } : result;
+    const report = toReport(scheme, told, durationMs, answer.genuine, event);
+    if (answer.kind !== 'handshake') return report;
+    return { ...report, status: answer.reply.status, handshake: true };
+  });
 }

@@ -1,116 +1,84 @@
-// Claims a delivery, runs its handler and records it as done.
-import type * as Api from '../api';
-import { DeadlineError, ignore, SERVICE_TIMEOUT_MS, within } from '../deadline';
-import { BODY_INVALID } from '../json';
-import {
-  COMMIT_FAILED,
-  HANDLER_FAILED,
-  handlerTimeout,
-  NOT_RECORDED,
-  STORE_UNAVAILABLE,
-} from './failures';
-import { entryOf } from './keys';
-import type { Result, Verified } from './result';
-import type { Handler, Settings } from './settings';
+// The way of one genuine event: a turn at the store, a claim, and the work that the claim guards.
+import type { AdmittedEvent, Marks } from '../engine/answers';
+import { claimMarks, isClaim, rememberFingerprint, type AnyClaim } from './claim';
+import { NOT_RECORDED, STORE_OVERLOADED, STORE_UNAVAILABLE } from './failures';
+import { BUSY, IGNORED, type Result, type Source } from './result';
+import type { Settings } from './settings';
 
-type Claim = Api.Claim<unknown>;
+/** Long enough for a fail-over, or for the claim of a server that died to run out. */
+const LAST_CHANCE_MS = 30_000;
+const FIRST_PAUSE_MS = 25;
+const LONGEST_PAUSE_MS = 1000;
 
-export async function runOnce(
+/** It completes or releases the claim, and does not reject. */
+export type Work = (
   settings: Settings,
-  verified: Verified,
-  handler: Handler,
-): Promise<Result> {
-  const entry = entryOf(settings, verified);
-  let pending: ReturnType<Settings['store']['claim']> | undefined;
-  let claim: Awaited<typeof pending>;
-  try {
-    claim = await within(SERVICE_TIMEOUT_MS, (pending = settings.store.claim(entry)));
-  } catch (error) {
-    // A claim that comes too late would keep every retry busy.
-    Promise.resolve(pending).then(
-      (late) => (typeof late === 'object' ? release(late) : undefined),
-      ignore,
-    );
-    return { verified, failure: STORE_UNAVAILABLE, error };
-  }
-  if (claim === 'busy') return { verified, outcome: 'busy' };
-  if (claim === 'duplicate') return rememberFingerprint(settings, verified, 'duplicate', entry);
+  claim: AnyClaim,
+  source: Source,
+  event: AdmittedEvent,
+) => Promise<Result>;
 
-  const failed = await runHandler(settings, verified, handler, claim.tx);
-  if (failed !== undefined) {
-    await release(claim);
-    return failed;
-  }
-  try {
-    await within(SERVICE_TIMEOUT_MS, claim.complete());
-    return { verified, outcome: 'handled' };
-  } catch (error) {
-    // Outside a transaction the work stands, and asking for a retry would run it twice.
-    return claim.tx === undefined
-      ? { verified, outcome: 'handled', failure: NOT_RECORDED, error }
-      : { verified, failure: COMMIT_FAILED, error };
-  }
-}
-
-/**
- * Stops this very request from being replayed under another id or type. Its id or a bare body hash
- * is never recorded, since either could belong to a real event that is still to come.
- */
-export async function rememberFingerprint(
+export function runOnce(
   settings: Settings,
-  verified: Verified,
-  outcome: Api.Outcome,
-  entry?: Api.StoreEntry,
+  source: Source,
+  event: AdmittedEvent,
+  patienceMs: number,
+  work: Work,
 ): Promise<Result> {
-  if (settings.scheme.fingerprint !== 'timestamp-and-body') return { verified, outcome };
-  const { scope, fingerprint, retentionMs } = entry ?? entryOf(settings, verified);
+  return event.isLastChance
+    ? persist(() => attempt(settings, source, event, Infinity, work))
+    : attempt(settings, source, event, patienceMs, work);
+}
+
+async function attempt(
+  settings: Settings,
+  source: Source,
+  event: AdmittedEvent,
+  patienceMs: number,
+  work: Work,
+): Promise<Result> {
+  const { storeTurns } = source;
+  const turn = storeTurns.take(patienceMs);
+  if (turn !== true && !(await turn)) return { failure: STORE_OVERLOADED };
+  let claim: AnyClaim | Result;
   try {
-    await within(
-      SERVICE_TIMEOUT_MS,
-      settings.store.remember({ scope, key: fingerprint!, retentionMs }),
-    );
-    return { verified, outcome };
+    claim = await claimMarks(settings, event.marks!);
   } catch (error) {
-    return { verified, outcome, failure: NOT_RECORDED, error };
+    claim = { failure: STORE_UNAVAILABLE, error };
+  }
+  // Only a store that states a capacity spends it on open claims. For the rest, turns bound the calls.
+  if (!isClaim(claim) || settings.store.capacity === undefined) {
+    storeTurns.give();
+    return isClaim(claim) ? await work(settings, claim, source, event) : claim;
+  }
+  try {
+    return await work(settings, claim, source, event);
+  } finally {
+    storeTurns.give();
   }
 }
 
-async function runHandler(
-  { handlerTimeoutMs }: Settings,
-  verified: Verified,
-  handler: Handler,
-  tx: unknown,
-): Promise<Result | undefined> {
-  const { delivery } = verified;
-  let event: unknown;
-  try {
-    event = delivery.json();
-  } catch {
-    return { verified, failure: BODY_INVALID };
-  }
-  // A controller makes its signal when that is first read, which most handlers never do.
-  const controller = new AbortController();
-  const context = {
-    delivery,
-    tx,
-    get signal() {
-      return controller.signal;
-    },
-  };
-  try {
-    await within(handlerTimeoutMs, handler(event, context));
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof DeadlineError)) return { verified, failure: HANDLER_FAILED, error };
-    controller.abort(error);
-    return { verified, failure: handlerTimeout(handlerTimeoutMs) };
+/** Nobody will send this event again, so it waits for the store, or for the copy that is running. */
+async function persist(tryOnce: () => Promise<Result>): Promise<Result> {
+  let giveUpAt: number | undefined;
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    const result = await tryOnce();
+    if (result !== BUSY && result.failure !== STORE_UNAVAILABLE) return result;
+    giveUpAt ??= performance.now() + LAST_CHANCE_MS;
+    if (performance.now() >= giveUpAt) return result;
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
 }
 
-async function release(claim: Claim): Promise<void> {
-  try {
-    await within(SERVICE_TIMEOUT_MS, claim.release());
-  } catch {
-    // A claim that cannot be released ends with its lease or its connection.
-  }
+/** With an unsigned type, an ignored request could come back as a type that has a handler. */
+export async function rememberIgnored(
+  settings: Settings,
+  { storeTurns }: Source,
+  marks: Marks,
+  patienceMs: number,
+): Promise<Result> {
+  if (!(await storeTurns.take(patienceMs))) return { ...IGNORED, failure: NOT_RECORDED };
+  const result = await rememberFingerprint(settings, marks, IGNORED);
+  storeTurns.give();
+  return result;
 }

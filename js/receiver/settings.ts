@@ -1,48 +1,55 @@
-import { constants } from 'node:buffer';
-import type * as Api from '../api';
-import type { Check } from '../engine/types';
-import {
-  checkFunction,
-  checkOptionNames,
-  readNow,
-  readNumber,
-  readTolerance,
-  requireFunction,
-} from '../options';
+// Checks the options once, so that a wrong set-up fails at start-up.
+import { SERVICE_TIMEOUT_MS } from '../deadline';
+import { openGate, type Gate } from '../engine/gate';
+import { checkFunction, checkOptionNames, readNow, readNumber, requireFunction } from '../options';
+import { createWriter, type Write } from '../queues/writer';
 import { resolveScheme, type Scheme } from '../schemes';
 import { memoryStore } from '../stores/memory';
-import { prepareCheck } from '../verify';
+import type { Store } from '../stores/store';
+import type { Handler, ReceiverOptions, SecretsRequest, TenantRequest } from './types';
+import { Watchdog } from './watchdog';
 
-export type Options = Api.ReceiverOptions<unknown, unknown>;
-export type Handler = Api.Handler<unknown, unknown>;
-export type SecretsLookup = Extract<Options['secrets'], Function>;
+export type Options = ReceiverOptions<unknown, unknown, Record<string, Function>>;
+export type AnyHandler = Handler<unknown, unknown>;
 
 export interface Settings {
   scheme: Scheme;
-  keys: { check: Check } | { lookUp: SecretsLookup };
-  findHandler(type: string | undefined): Handler | undefined;
-  store: Api.Store<unknown>;
+  gate: Gate;
+  findTenant: ((request: TenantRequest) => unknown) | undefined;
+  findSecrets: ((request: SecretsRequest) => unknown) | undefined;
+  /** In the order of the names that the gate was given. */
+  handlers: AnyHandler[];
+  otherwise: AnyHandler | undefined;
+  store: Store<unknown>;
   namespace: string;
-  samples: boolean;
-  toleranceSeconds: number;
+  writeJobs: Write | undefined;
+  watchdogs: Record<'tenant' | 'secrets' | 'store', Watchdog>;
   maxBodyBytes: number;
+  maxBufferedBytes: number;
   bodyTimeoutMs: number;
   handlerTimeoutMs: number;
   retentionMs: number;
+  /** How long a delivery that can be retried waits for a turn. */
+  patienceMs: number;
   now(): number;
 }
 
 const OPTION_NAMES: (keyof Options)[] = [
   'scheme',
   'secrets',
+  'tenant',
   'on',
   'otherwise',
   'store',
   'namespace',
+  'queue',
+  'url',
+  'verifyToken',
   'onOutcome',
   'samples',
   'toleranceSeconds',
   'maxBodyBytes',
+  'maxBufferedBytes',
   'bodyTimeoutMs',
   'handlerTimeoutMs',
   'retentionSeconds',
@@ -51,48 +58,82 @@ const OPTION_NAMES: (keyof Options)[] = [
 
 const DAY_SECONDS = 86_400;
 const CENTURY_SECONDS = 36_525 * DAY_SECONDS;
-// Node fires a longer timer at once.
+// A longer timer fires at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+// A body is parsed as one string, and V8 has none longer.
+const LONGEST_BODY_BYTES = 2 ** 29 - 24;
+const DEFAULT_BUFFERED_BYTES = 256 * 2 ** 20;
+const USUAL_WAIT_SECONDS = 10;
 
 export function readSettings(options: Options): Settings {
   checkOptionNames(options, OPTION_NAMES);
-  const { secrets, samples = false, now } = options;
+  const { secrets, tenant, queue, samples = false, now } = options;
   checkFunction('onOutcome', options.onOutcome);
   checkFunction('now', now);
   if (typeof samples !== 'boolean') throw new TypeError('`samples` must be true or false.');
+  if (tenant !== undefined && tenant !== null && typeof tenant !== 'function') {
+    throw new TypeError(
+      '`tenant` must be a function that names the account of a request, or null if there is only one.',
+    );
+  }
   const scheme = resolveScheme(options.scheme);
-  const toleranceSeconds = readTolerance(options.toleranceSeconds);
+  const number = (name: keyof Options, fallback: number, least: number, most?: number): number =>
+    readNumber(name, options[name], fallback, least, most);
+  const toleranceSeconds = number('toleranceSeconds', scheme.toleranceSeconds, 0);
+  const maxBodyBytes = number('maxBodyBytes', scheme.maxBodyBytes, 1, LONGEST_BODY_BYTES);
+  const { names, handlers, otherwise } = readHandlers(options);
+  const namespace = readNamespace(options);
+  const findSecrets = typeof secrets === 'function' ? secrets : undefined;
+
+  const gate = openGate(
+    scheme,
+    {
+      namespace,
+      toleranceSeconds,
+      samples,
+      handlers: names,
+      takesAll: otherwise !== undefined || names.length === 0,
+      // An unset variable must fail here, so only leaving the option out makes a worker.
+      secrets: findSecrets ? 'function' : 'secrets' in options ? 'fixed' : 'none',
+      tenant: tenant ? 'function' : tenant === null ? 'null' : 'unset',
+      queues: queue !== undefined,
+      url: readText('url', options.url),
+      verifyToken: readText('verifyToken', options.verifyToken),
+    },
+    findSecrets ? undefined : secrets,
+  );
   return {
     scheme,
-    keys:
-      typeof secrets === 'function'
-        ? { lookUp: secrets }
-        : { check: prepareCheck(scheme, secrets, toleranceSeconds) },
-    findHandler: readHandlers(options),
-    ...readStore(options),
-    samples,
-    toleranceSeconds,
-    maxBodyBytes: readNumber(
-      'maxBodyBytes',
-      options.maxBodyBytes,
-      scheme.habits.maxBodyBytes,
-      1,
-      constants.MAX_STRING_LENGTH,
+    gate,
+    findTenant: tenant ?? undefined,
+    findSecrets,
+    handlers,
+    otherwise,
+    store: readStore(options.store),
+    namespace,
+    writeJobs: queue === undefined ? undefined : createWriter(queue, SERVICE_TIMEOUT_MS),
+    watchdogs: { tenant: new Watchdog(), secrets: new Watchdog(), store: new Watchdog() },
+    maxBodyBytes,
+    maxBufferedBytes: number(
+      'maxBufferedBytes',
+      Math.max(DEFAULT_BUFFERED_BYTES, maxBodyBytes),
+      options.maxBodyBytes ?? 1,
     ),
-    bodyTimeoutMs: readNumber('bodyTimeoutMs', options.bodyTimeoutMs, 30_000, 1, LONGEST_TIMER_MS),
-    handlerTimeoutMs: readNumber(
-      'handlerTimeoutMs',
-      options.handlerTimeoutMs,
-      60_000,
-      1,
-      LONGEST_TIMER_MS,
-    ),
+    bodyTimeoutMs: number('bodyTimeoutMs', 30_000, 1, LONGEST_TIMER_MS),
+    handlerTimeoutMs: number('handlerTimeoutMs', 60_000, 1, LONGEST_TIMER_MS),
     retentionMs: readRetentionMs(
       options.retentionSeconds,
-      scheme.timestamp === null ? 0 : toleranceSeconds,
+      scheme.hasTimestamp ? toleranceSeconds : 0,
     ),
+    // The other half of the sender's wait is for the handler.
+    patienceMs: (1000 * Math.min(scheme.waitSeconds ?? Infinity, USUAL_WAIT_SECONDS)) / 2,
     now: () => readNow(now?.()),
   };
+}
+
+function readText(name: string, value: unknown): string | undefined {
+  if (value === undefined || typeof value === 'string') return value;
+  throw new TypeError(`\`${name}\` must be a string.`);
 }
 
 function readRetentionMs(seconds: unknown, toleranceSeconds: number): number {
@@ -104,8 +145,8 @@ function readRetentionMs(seconds: unknown, toleranceSeconds: number): number {
   );
 }
 
-function readStore({ store, namespace }: Options): Pick<Settings, 'store' | 'namespace'> {
-  if (store === undefined) return { store: memoryStore(), namespace: '' };
+function readStore(store: Options['store']): Store<unknown> {
+  if (store === undefined) return memoryStore();
   if (
     ![store?.claim, store?.remember, store?.forget].every((method) => typeof method === 'function')
   ) {
@@ -113,15 +154,27 @@ function readStore({ store, namespace }: Options): Pick<Settings, 'store' | 'nam
       '`store` must be a store, such as redisStore(client) or postgresStore(pool).',
     );
   }
-  if (typeof namespace !== 'string' || namespace.trim() === '') {
+  if (store.capacity !== undefined && !(store.capacity?.size >= 1)) {
+    throw new TypeError("A store's `capacity` must be { size }, with a size of 1 or more.");
+  }
+  return store;
+}
+
+function readNamespace({ store, namespace }: Options): string {
+  const name = readText('namespace', namespace)?.trim() ?? '';
+  if (name === '' && store !== undefined) {
     throw new TypeError(
       "With a `store`, set `namespace` to a name for this endpoint, such as 'billing': one event can go to two endpoints that share the store.",
     );
   }
-  return { store, namespace: namespace.trim() };
+  return name;
 }
 
-function readHandlers({ on = {}, otherwise }: Options): Settings['findHandler'] {
+function readHandlers({
+  on = {},
+  otherwise,
+  queue,
+}: Options): Pick<Settings, 'handlers' | 'otherwise'> & { names: string[] } {
   checkFunction('otherwise', otherwise);
   // The methods of a class instance or the entries of a Map would be missed, and their events dropped.
   const isPlainObject =
@@ -130,21 +183,14 @@ function readHandlers({ on = {}, otherwise }: Options): Settings['findHandler'] 
     !Object.getPrototypeOf(Object.getPrototypeOf(on) ?? Object.prototype);
   if (!isPlainObject) throw new TypeError('`on` must be a plain object of handlers by event type.');
 
-  const exact = new Map<string, Handler>();
-  const loose = new Map<string, Handler>();
-  for (const [type, handler] of Object.entries(on)) {
-    requireFunction(`on[${JSON.stringify(type)}]`, handler);
-    const bound = handler.bind(on);
-    exact.set(type, bound);
-    loose.set(type.trim().toLowerCase(), bound);
-  }
-  if (exact.size === 0 && otherwise === undefined) {
+  const handlers = Object.entries(on).map(([name, handler]): AnyHandler => {
+    requireFunction(`on[${JSON.stringify(name)}]`, handler);
+    return handler.bind(on);
+  });
+  if (handlers.length === 0 && otherwise === undefined && queue === undefined) {
     throw new TypeError(
-      'There is no handler, so every event would be dropped. Set `on` or `otherwise`.',
+      'There is no handler, so every event would be dropped. Set `on` or `otherwise`, or set `queue` and run the handlers in a worker.',
     );
   }
-  // A slip of letter case in `on` must not cost an event.
-  return (type) =>
-    (type === undefined ? undefined : (exact.get(type) ?? loose.get(type.toLowerCase()))) ??
-    otherwise;
+  return { names: Object.keys(on), handlers, otherwise: otherwise as AnyHandler | undefined };
 }

@@ -1,82 +1,156 @@
-/// <reference types="node" />
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { WebhookErrorCode } from '../error-types';
+import type { Adapters } from '../adapters/types';
 import type { Scheme } from '../definition';
+import type { WebhookErrorCode } from '../error-types';
+import type { Queue } from '../queues/queue';
 import type { Awaitable, Store } from '../stores/store';
-import type { KnownUtiliaEventName, UtiliaEvent } from '../utilia/types';
-import type { Delivery, RawBody, RequestHeaders, Secrets, WebhookEvent } from '../types';
+import type { Delivery, Secrets, WebhookEvent } from '../types';
+import type { KnownUtiliaEventName, UtiliaEvent, UtiliaEventOf } from '../utilia/types';
 
+/** A handler's second argument. */
 export interface HandlerContext<Event = WebhookEvent, Tx = undefined> {
   delivery: Delivery<Event>;
   /** Aborts when the handler outruns `handlerTimeoutMs`. */
   signal: AbortSignal;
-  /** With `postgresStore`: what you write through it commits with the "done" mark, or not at all. */
+  /** With a SQL store: what you write through it commits with the "done" mark, or not at all. */
   tx: Tx;
+  /** Lower-case names, without signatures, `authorization` or `cookie`. Most senders sign none. */
+  headers: Record<string, string | undefined>;
+  /** The account: what your `tenant` function gave, or else what the sender names. */
+  tenant: string | undefined;
+  /** The host's own object, such as Express's `req`. A queue's worker has none. */
+  context: unknown;
+  /**
+   * Sets the body of the 2xx, which is sent only if the handler succeeds. An object is sent as JSON.
+   * In a queue's worker it does nothing, because the sender has had its answer.
+   */
+  reply: (body: string | object, contentType?: string) => void;
 }
 
-/** Throw to have the sender retry. What a handler returns is never sent. */
+/** Throw to have the event retried. What a handler returns is never sent. */
 export type Handler<Event = WebhookEvent, Tx = undefined> = {
-  // A method's parameters may be narrowed, so a handler can name its own event type.
+  // A method's parameters may be narrowed, so a handler can take one member of a union.
   handle(event: Event, context: HandlerContext<Event, Tx>): unknown;
 }['handle'];
 
-export type Handlers<Event, Tx> = { [type: string]: Handler<Event, Tx> };
+// `Function` has no signature. So it admits a handler that names an event type of its own, and
+// parameters without a type still get theirs from `Handler`.
+type OpenHandler<Event, Tx> = Handler<Event, Tx> | Function;
 
-export type UtiliaHandlers<Tx> = Handlers<UtiliaEvent, Tx> & {
-  [Name in KnownUtiliaEventName]?: Handler<UtiliaEvent<Record<string, unknown>, Name>, Tx>;
+/** Handlers by event name. Each may name its own event type, unless you name one for them all. */
+export type Handlers<Event = WebhookEvent, Tx = undefined> = {
+  [name: string]: WebhookEvent extends Event ? OpenHandler<Event, Tx> : Handler<Event, Tx>;
 };
 
-export type Outcome =
-  'handled' | 'duplicate' | 'ignored' | 'sample' | 'busy' | 'refused' | 'failed';
+export type UtiliaHandlers<Tx = undefined> = { [name: string]: OpenHandler<UtiliaEvent, Tx> } & {
+  [Name in KnownUtiliaEventName]?: OpenHandler<UtiliaEventOf<Name>, Tx>;
+};
 
-/** What became of one request. It holds no key, signature or body. */
+/** `tx` in `createReceiver<Event>` with `postgresStore`. For any other, write `<Event, Tx>`. */
+export interface QueryTx {
+  query<Row = any>(
+    query: string | { text: string; values?: unknown[]; name?: string },
+    values?: unknown[],
+  ): Promise<{ rows: Row[]; rowCount: number | null; command: string }>;
+}
+
+export type Outcome =
+  'handled' | 'queued' | 'duplicate' | 'ignored' | 'sample' | 'busy' | 'refused' | 'failed';
+
+/** What became of one event, or of a request that held none. It has no key, signature or body. */
 export interface OutcomeReport {
   outcome: Outcome;
-  /** The HTTP status of the reply. */
+  /** The HTTP status of the reply. For a job or an item of a batch: what it alone would get. */
   status: number;
   scheme: string;
   durationMs: number;
-  /** Set on every refusal and failure, and when the store could not record a 200. */
+  /** Set on every refusal and failure, and on a 2xx that came late or that the store did not record. */
   code?: WebhookErrorCode;
-  /** With `code`: the cause and its fix. */
+  /** The cause and its fix. */
   message?: string;
-  /** What your handler, your `secrets` function or the store threw. */
+  /** What your code, the store or the queue threw. */
   error?: unknown;
-  /** This and the next three are set only once the signature has passed. */
-  id?: string;
-  type?: string;
-  installationId?: string;
+  /** This and the next four are set only once the signature has passed. */
+  id?: string | undefined;
+  type?: string | undefined;
+  tenant?: string;
+  /** The account that the signed body names, as UTILIA's does. */
+  installationId?: string | undefined;
   secretIndex?: number;
+  /** The request only tested the endpoint, and no handler ran. */
+  handshake?: true;
+  /** The event did not get a 2xx, and its sender will not send it again unless you ask. */
+  needsResend?: true;
+  /** The store reported a fault in work of its own, such as pruning. There was no request. */
+  background?: true;
 }
 
-/** Nothing here is verified yet: treat both values as a stranger's input. */
-export interface SecretsRequest {
+/** Nothing here is verified yet: treat it all as a stranger's input. */
+export interface TenantRequest {
   /** Names are in lower case. */
   headers: Record<string, string | undefined>;
+  /** With the query. It is `''` if `receiver.handle` was given none. */
+  path: string;
+  /** The host's own object, such as Express's `req`. */
+  context: unknown;
+}
+
+/** The name of one account with a sender. A number counts as its digits. */
+export type Tenant = string | number | bigint;
+
+/** Nothing here is verified yet: treat it all as a stranger's input. */
+export interface SecretsRequest extends TenantRequest {
+  /** What your `tenant` function gave, or else what the sender's own header says. */
+  tenant: string | undefined;
   /** UTILIA's `X-Utilia-Installation-Id`. */
   installationId: string | undefined;
 }
 
-export interface ReceiverOptions<Event = WebhookEvent, Tx = undefined, On = Handlers<Event, Tx>> {
+// Methods, so that your functions can name the type of `context`.
+interface LookUps {
+  tenant(request: TenantRequest): Awaitable<Tenant | null | undefined>;
+  secrets(request: SecretsRequest): Awaitable<Secrets>;
+}
+
+export interface ReceiverOptions<
+  Event = WebhookEvent,
+  Tx = undefined,
+  On extends { [name: string]: unknown } = Handlers<Event, Tx>,
+> {
   scheme: Scheme;
-  /** The keys, or a function that looks them up once the headers and the clock have passed. */
-  secrets: Secrets | ((request: SecretsRequest) => Awaitable<Secrets>);
-  /** Handlers by event type. */
+  /**
+   * The keys, or a function that looks them up once the headers and the clock have passed.
+   * Leave it out in a queue's worker.
+   */
+  secrets?: Secrets | LookUps['secrets'];
+  /**
+   * Names the account that a request is for, because ids are unique only within one. `null` says
+   * that there is only one. A `secrets` function needs this, unless the sender signs its tenant.
+   */
+  tenant?: LookUps['tenant'] | null | undefined;
+  /** Handlers by event name. */
   on?: On | undefined;
-  /** The handler for every type that `on` does not name. */
-  otherwise?: Handler<Event, Tx> | undefined;
+  /** The handler for every event that `on` does not name. */
+  otherwise?: On[string] | undefined;
   /** Default: a `memoryStore()` of this receiver's own. */
   store?: Store<Tx> | undefined;
   /** Needed with `store`: one event can go to two endpoints that share it. */
   namespace?: string | undefined;
-  /** Gets every outcome. Default: refusals and failures go to `console.error`. */
+  /** Stores each event and answers at once. A worker then gives each job to `receiver.process`. */
+  queue?: Queue | undefined;
+  /** For a sender that signs its URL: the address as you registered it. */
+  url?: string | undefined;
+  /** For a sender whose handshake shows a token: the one that you gave it. */
+  verifyToken?: string | undefined;
+  /** Gets every outcome, and is awaited for up to 1 s. Default: faults go to `console.error`. */
   onOutcome?: ((report: OutcomeReport) => unknown) | undefined;
-  /** Whether UTILIA's dashboard samples reach handlers. Default: `false`. */
+  /** Whether the sender's signed test events reach handlers. Default: `false`. */
   samples?: boolean | undefined;
-  /** How far the signed time may be from now, either way. Default: 300. */
+  /** How far the signed time may be from now, either way. Default: the sender's, usually 300. */
   toleranceSeconds?: number | undefined;
-  /** Default: 5 MiB, or 25 MiB for GitHub. */
+  /** Default: the sender's, usually 5 MiB. */
   maxBodyBytes?: number | undefined;
+  /** The most that all the bodies held at once may take. Default: 256 MiB. */
+  maxBufferedBytes?: number | undefined;
   /** How long an upload may take. Default: 30,000. */
   bodyTimeoutMs?: number | undefined;
   /** Default: 60,000. */
@@ -87,47 +161,20 @@ export interface ReceiverOptions<Event = WebhookEvent, Tx = undefined, On = Hand
   now?: (() => Date | number) | undefined;
 }
 
-export interface Reply {
-  status: number;
-  headers: Record<string, string>;
-  /** JSON: `outcome`, and `code` on failure. */
-  body: string;
-}
-
-/** What the receiver reads of an API Gateway event, payload format 1.0 or 2.0. */
-export interface LambdaEvent {
-  body?: string | null | undefined;
-  isBase64Encoded?: boolean | undefined;
-  headers?: Record<string, string | undefined> | null | undefined;
-  multiValueHeaders?: Record<string, string[] | undefined> | null | undefined;
-}
-
-export interface LambdaResult {
-  statusCode: number;
-  headers: Record<string, string>;
-  body: string;
-}
-
 /** Every member works detached from this object. No request makes one reject. */
-export interface Receiver {
-  /** Verifies, claims, runs the handler, records it as done, and only then gives the reply. */
-  handle: (request: { body: RawBody; headers: RequestHeaders }) => Promise<Reply>;
-  /** A listener for Express 4 and 5, NestJS and `node:http`. */
-  node: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-  /** A handler for Hono, Next.js, Bun and Deno. */
-  fetch: (request: Request) => Promise<Response>;
-  /** A plugin: `app.register(receiver.fastify, { prefix: '/webhooks/utilia' })`. */
-  fastify: (app: object, options: { prefix?: string; path?: string }) => Promise<void>;
-  /** A handler for API Gateway and function URLs. */
-  lambda: (event: LambdaEvent) => Promise<LambdaResult>;
+export interface Receiver extends Adapters {
+  /**
+   * Runs one job from the queue, unless its event is done already. When the queue should try again,
+   * it rejects with a `WebhookError`, whose `cause` is what your handler or the store threw.
+   */
+  process: (job: unknown) => Promise<OutcomeReport>;
   /** Clears an id and its fingerprint, so that the event runs again when it is next sent. */
-  forget: (id: string, options?: { installationId?: string | undefined }) => Promise<void>;
+  forget: (
+    id: string,
+    options?: { tenant?: Tenant | undefined; installationId?: string | undefined },
+  ) => Promise<void>;
+  /** Rejects unless the store and the queue can do their work. Call it at start-up. */
+  ready: () => Promise<void>;
+  /** Answers new deliveries 503, and resolves once those under way have ended. */
+  close: () => Promise<void>;
 }
-
-/** An endpoint that runs each genuine event at least once, and its writes through `tx` exactly once. */
-export declare function createReceiver<Tx = undefined>(
-  options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<Tx>> & { scheme: 'utilia' },
-): Receiver;
-export declare function createReceiver<Event = WebhookEvent, Tx = undefined>(
-  options: ReceiverOptions<Event, Tx>,
-): Receiver;

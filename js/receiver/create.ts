@@ -1,0 +1,82 @@
+import { fastifyPlugin } from '../adapters/fastify';
+import { fetchHandler } from '../adapters/fetch';
+import { handleFunction } from '../adapters/handle';
+import { lambdaHandler } from '../adapters/lambda';
+import { nodeListener } from '../adapters/node';
+import type { Upload } from '../adapters/upload';
+import type { WebhookEvent } from '../types';
+import type { UtiliaEvent } from '../utilia/types';
+import { consoleLog } from './console-log';
+import { STORE_UNAVAILABLE } from './failures';
+import { createPipeline, type Parts } from './pipeline';
+import { processJob } from './process';
+import { tell, toReport, type Observer } from './report';
+import { readSettings, type Options } from './settings';
+import { sharing } from './shared';
+import type {
+  Handlers,
+  OutcomeReport,
+  QueryTx,
+  Receiver,
+  ReceiverOptions,
+  UtiliaHandlers,
+} from './types';
+import { UnderWay } from './under-way';
+import { forget, ready } from './upkeep';
+
+/**
+ * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.
+ * With a SQL store, what a handler writes through `tx` happens exactly once.
+ */
+export function createReceiver<Name extends 'utilia', Tx = undefined>(
+  options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & { scheme: Name },
+): Receiver;
+export function createReceiver<Event = WebhookEvent, Tx = undefined>(
+  options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
+): Receiver;
+// Once one type argument is written, TypeScript infers no other. So these two stand in for `Tx`.
+export function createReceiver<Event>(options: ReceiverOptions<Event, QueryTx>): Receiver;
+export function createReceiver<Event>(options: ReceiverOptions<Event, unknown>): Receiver;
+export function createReceiver(options: Options): Receiver {
+  const onOutcome = options?.onOutcome ?? consoleLog();
+  return assemble(options, (report) => onOutcome(report));
+}
+
+/** `body` is absent if the headers were refused before a stream was read. */
+export type ObservedRequest = Omit<Upload, 'body'> & { body: Uint8Array | undefined };
+
+/** For the command, which shows each request beside its report. */
+export function createObservedReceiver(
+  options: Options,
+  observe: (report: OutcomeReport, request: ObservedRequest | undefined) => unknown,
+): Receiver {
+  return assemble(options, (report, arrival) =>
+    observe(report, arrival?.upload && { ...arrival.upload, body: arrival.body?.bytes }),
+  );
+}
+
+function assemble(options: Options, observe: Observer): Receiver {
+  const settings = readSettings(options);
+  const { queue } = options;
+  const parts: Parts = { settings, share: sharing(settings), underWay: new UnderWay(), observe };
+  const receive = createPipeline(parts);
+  settings.store.watch?.(({ message, error }) => {
+    const report = toReport(
+      settings.scheme,
+      { failure: { ...STORE_UNAVAILABLE, message }, error },
+      0,
+    );
+    void tell(observe, [{ ...report, background: true }]);
+  });
+  return {
+    handle: handleFunction(receive),
+    node: nodeListener(receive),
+    fetch: fetchHandler(receive),
+    fastify: fastifyPlugin(receive),
+    lambda: lambdaHandler(receive),
+    process: (job) => processJob(parts, job),
+    forget: (id, forgetOptions) => forget(settings, id, forgetOptions),
+    ready: () => ready(settings, queue),
+    close: () => parts.underWay.close(),
+  };
+}

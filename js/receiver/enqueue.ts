@@ -1,0 +1,45 @@
+// The request's half of the queue path: each event becomes a job, which is stored before the answer.
+import type { AdmittedEvent } from '../engine/answers';
+import { NoPromiseError, type Write } from '../queues/writer';
+import type { AnyClaim } from './claim';
+import { QUEUE_UNAVAILABLE, SETUP_INVALID, STORE_UNAVAILABLE } from './failures';
+import { toJob } from './job';
+import { HANDLED, isSuccess, type Result, type Source } from './result';
+import { runOnce } from './run-once';
+import type { Settings } from './settings';
+
+export function prepareJob(
+  settings: Settings,
+  source: Source,
+  event: AdmittedEvent,
+  patienceMs: number,
+): Result | Promise<Result> {
+  const queued: Result = { outcome: 'queued', job: toJob(settings, source, event) };
+  const { scope, key, pin, fingerprint, isTimed } = event.marks!;
+  if (pin === undefined) return queued;
+  // A job has no timed fingerprint, because a worker cannot ask the sender to sign anew. So a replay
+  // is stopped here. The same request may be queued again only if its key lets the worker skip it.
+  const marks = { scope, key: key === undefined ? undefined : pin, fingerprint, isTimed };
+  return runOnce(settings, source, { ...event, marks }, patienceMs, completePin).then((result) =>
+    isSuccess(result) ? queued : result,
+  );
+}
+
+async function completePin({ watchdogs }: Settings, claim: AnyClaim): Promise<Result> {
+  try {
+    await watchdogs.store.wait(claim.complete());
+    return HANDLED;
+  } catch (error) {
+    return { failure: STORE_UNAVAILABLE, error };
+  }
+}
+
+export async function storeJobs(write: Write, results: Result[]): Promise<Result[]> {
+  try {
+    await write(results.flatMap(({ job }) => job ?? []));
+    return results;
+  } catch (error) {
+    const failure = error instanceof NoPromiseError ? SETUP_INVALID : QUEUE_UNAVAILABLE;
+    return results.map((result) => (result.job === undefined ? result : { failure, error }));
+  }
+}

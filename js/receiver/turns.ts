@@ -1,0 +1,86 @@
+// Takes turns within a capacity. A burst waits in line; what cannot be served in time is refused.
+
+const SWEEP_MS = 250;
+/** The pace is not trusted sooner, because a cold start or a hiccup would look like overload. */
+const MEASURE_MS = 1000;
+/** By now it is trusted even if hardly a turn has ended. */
+const STALL_MS = 3000;
+/** Older than this, the measure counts for half. */
+const MEMORY_MS = 10_000;
+/** A newcomer needs time to spare, or it would be refused late instead of now. */
+const MARGIN = 0.8;
+
+/** As a patience: wait for as long as it takes, behind all those that a sender is waiting for. */
+export const AFTER_OTHERS = -1;
+
+type Wake = (hasTurn: boolean) => void;
+
+export class Turns {
+  readonly size: number;
+  #held = 0;
+  #line: { wake: Wake; deadline: number }[] = [];
+  readonly #afterOthers: Wake[] = [];
+  /** Runs while there is a line. One timer serves all who wait. */
+  #sweeper: ReturnType<typeof setInterval> | undefined;
+  #measuredSince = 0;
+  #served = 0;
+
+  constructor(size: number) {
+    this.size = size;
+  }
+
+  /** Whether the caller got a turn within that time. If so, it must call `give` once. */
+  take(patienceMs: number): boolean | Promise<boolean> {
+    if (this.#held < this.size) {
+      this.#held++;
+      return true;
+    }
+    if (patienceMs === AFTER_OTHERS) return new Promise((wake) => this.#afterOthers.push(wake));
+    const now = performance.now();
+    if (this.#sweeper === undefined) {
+      this.#sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
+      this.#measuredSince = now;
+      this.#served = 0;
+    }
+    if (this.#line.length * this.#msForEachTurn(now) > patienceMs * MARGIN) return false;
+    return new Promise((wake) => this.#line.push({ wake, deadline: now + patienceMs }));
+  }
+
+  give(): void {
+    this.#served++;
+    const wake = this.#line.shift()?.wake ?? this.#afterOthers.shift();
+    if (wake === undefined) this.#held--;
+    else wake(true);
+    this.#restIfIdle();
+  }
+
+  /** The pace at which the line moves, or 0 until that is known. */
+  #msForEachTurn(now: number): number {
+    const elapsed = now - this.#measuredSince;
+    const isKnown = elapsed >= (this.#served >= 2 * this.size ? MEASURE_MS : STALL_MS);
+    // Counting the turns under way as over errs on the side of waiting.
+    return isKnown ? elapsed / (this.#served + this.size) : 0;
+  }
+
+  #sweep(): void {
+    const now = performance.now();
+    const pace = this.#msForEachTurn(now);
+    const line = this.#line;
+    this.#line = [];
+    for (const waiter of line) {
+      if (now + this.#line.length * pace < waiter.deadline) this.#line.push(waiter);
+      else waiter.wake(false);
+    }
+    if (now - this.#measuredSince > MEMORY_MS) {
+      this.#measuredSince = (this.#measuredSince + now) / 2;
+      this.#served /= 2;
+    }
+    this.#restIfIdle();
+  }
+
+  #restIfIdle(): void {
+    if (this.#sweeper === undefined || this.#line.length > 0) return;
+    clearInterval(this.#sweeper);
+    this.#sweeper = undefined;
+  }
+}
