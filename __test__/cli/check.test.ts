@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import express from 'express';
-import { check, hookvouch } from '../support/cli';
-import { hmac, KEY, SCHEMES } from '../support/fixtures';
+import { asJson, check, hookvouch } from '../support/cli';
+import { hmac, KEY } from '../support/fixtures';
 import { serve } from '../support/http';
 import { recording } from '../support/receiver';
 
@@ -35,23 +36,6 @@ function handWritten(changes = {}) {
           : 401,
       );
     });
-}
-
-for (const scheme of SCHEMES) {
-  test(`our ${scheme} receiver passes, in a few dozen requests`, async (t) => {
-    const { receiver, reports, events } = recording({ scheme });
-    assert.deepEqual(await check(await serve(t, receiver.node), scheme), {
-      exit: 0,
-      failed: [],
-      warned: [],
-    });
-    assert.ok(reports.length <= 24);
-    assert.ok(
-      scheme === 'utilia'
-        ? events.length === 0
-        : events.every(({ livemode }) => livemode === false),
-    );
-  });
 }
 
 test("receivers as UTILIA describes them pass, with warnings for Express's limit and the resend", async (t) => {
@@ -157,4 +141,109 @@ test('check follows no redirect, and prints the fix in its table', async (t) => 
   const { code, stdout } = await hookvouch(['check', url, '--scheme', 'utilia']);
   assert.deepEqual([code, reports], [1, []]);
   assert.match(stdout, /^fail +genuine, compact +accept +307\n +Senders follow no redirect/m);
+});
+
+/** Our own receiver, with its answers changed. */
+function changed(t, options, change) {
+  const { receiver } = recording(options);
+  return serve(t, async (req, res) => {
+    const request = {
+      body: await buffer(req),
+      headers: req.headers,
+      method: req.method,
+      path: req.url,
+    };
+    const reply = await receiver.handle(request);
+    const { status, headers, body } = { ...reply, ...(await change(reply, request)) };
+    res.writeHead(status, headers).end(body);
+  });
+}
+
+const TOKEN = { HOOKVOUCH_VERIFY_TOKEN: 'chosen' };
+const META = { scheme: 'meta', verifyToken: 'chosen' };
+const TWILIO = { scheme: 'twilio', url: 'https://example.com/sms' };
+const isValidation = ({ body }) => body.includes('url_validation');
+
+for (const [flaw, options, change, caughtBy] of [
+  [
+    "answers Zoom's challenge before it verifies",
+    { scheme: 'zoom' },
+    (_, request) => isValidation(request) && { status: 200 },
+    'handshake, forged',
+  ],
+  [
+    "gives Zoom's challenge the wrong HMAC",
+    { scheme: 'zoom' },
+    ({ body }) => ({ body: body.replace(/[\da-f]{64}/, '0'.repeat(64)) }),
+    'handshake, endpoint.url_validation',
+  ],
+  ["quotes Meta's challenge", META, ({ body }) => ({ body: `"${body}"` }), 'handshake, subscribe'],
+  [
+    "ignores Meta's token",
+    META,
+    (_, { method, path }) =>
+      method === 'GET' && { status: 200, body: /challenge=(\d+)/.exec(path)[1] },
+    'handshake, wrong token',
+  ],
+  [
+    "ignores the hash of Twilio's JSON",
+    TWILIO,
+    (_, { path }) => path.includes('bodySHA256') && { status: 204 },
+    'JSON, altered after signing',
+  ],
+  [
+    'takes only one event of a batch',
+    { scheme: 'line' },
+    (_, { body }) => JSON.parse(body).events.length > 1 && { status: 400 },
+    'genuine, several events',
+  ],
+]) {
+  test(`a receiver that ${flaw} fails that alone`, async (t) => {
+    const args = options.url ? ['--url', options.url] : [];
+    const found = await check(await changed(t, options, change), options.scheme, {
+      args,
+      env: TOKEN,
+    });
+    assert.deepEqual(found, { exit: 1, failed: [caughtBy], warned: [] });
+  });
+}
+
+test('check wants the status that the sender does, and warns of a body that it does not', async (t) => {
+  const accepted = await changed(
+    t,
+    { scheme: 'linear' },
+    ({ status }) => status === 200 && { status: 202 },
+  );
+  const { findings } = await asJson(['check', accepted, '--scheme', 'linear']);
+  assert.deepEqual(
+    [findings[0].result, findings[0].fix],
+    ['fail', 'Answer 200: linear expects that.'],
+  );
+  const chatty = await changed(t, { scheme: 'slack' }, ({ body }) => ({ body: body || 'OK' }));
+  const { exit, warned } = await check(chatty, 'slack');
+  assert.deepEqual([exit, warned[0]], [0, 'genuine, compact']);
+});
+
+test('check waits only as long as the sender, and says when it lacks the token', async (t) => {
+  const silent = await asJson(['check', await serve(t, () => {}), '--scheme', 'sentry']);
+  assert.deepEqual([silent.exit, silent.findings.length], [1, 1]);
+  assert.match(silent.findings[0].fix, /after 1 s.*queue/);
+  assert.deepEqual(await check(await serve(t, recording(META).receiver.node), 'meta'), {
+    exit: 0,
+    failed: [],
+    warned: ['handshake, subscribe'],
+  });
+});
+
+test('check sends as one installation of a catalogue app', async (t) => {
+  const { receiver } = recording({
+    secrets: ({ tenant }) => (tenant === 'ins_1' ? KEY : undefined),
+  });
+  const url = await serve(t, receiver.node);
+  for (const option of ['--tenant', '--installation'])
+    assert.deepEqual(await check(url, 'utilia', { args: [option, 'ins_1'] }), {
+      exit: 0,
+      failed: [],
+      warned: [],
+    });
 });

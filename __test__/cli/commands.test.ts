@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
+import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { test } from 'node:test';
-import { webhooks } from 'hookvouch';
-import { asJson, CLI, hookvouch } from '../support/cli';
+import { defineScheme, webhooks } from 'hookvouch';
+import { SENDER_NAMES } from '../../js/senders';
+import { asJson, CLI, hookvouch, listen } from '../support/cli';
 import { event, KEY, OTHER_KEY, ROOT, signed } from '../support/fixtures';
 import { post, serve } from '../support/http';
-import { execute, folderWith, freePort, start, stop } from '../support/process';
+import { execute, folderWith, freePort } from '../support/process';
 import { recording } from '../support/receiver';
 
 const UTILIA = ['--scheme', 'utilia'];
@@ -16,7 +18,7 @@ const PLAIN_TEXT = /^[ -~\n]*$/;
 
 test('every command has help', async () => {
   const { stdout } = await hookvouch(['--help']);
-  for (const command of ['sign', 'send', 'verify', 'listen', 'check']) {
+  for (const command of ['sign', 'send', 'verify', 'listen', 'check', 'keygen']) {
     assert.match(stdout, new RegExp(`^  ${command} `, 'm'));
     const help = await hookvouch([command, '--help']);
     assert.deepEqual([help.code, help.stdout.startsWith(`Usage: hookvouch ${command}`)], [0, true]);
@@ -34,6 +36,11 @@ test('misuse and no connection exit with 2, name the fix and repeat no key', asy
     [['sign', ...UTILIA, KEY], /cannot be read/],
     [['sign', ...UTILIA], /Set HOOKVOUCH_SECRET/, { HOOKVOUCH_SECRET: ' ' }],
     [['sign', ...UTILIA, '--now', '1/2/27'], /ISO 8601/],
+    [['send', closed, '--scheme', 'meta', `--verify-token=${KEY}`], /HOOKVOUCH_VERIFY_TOKEN/],
+    [['send', closed, '--scheme', 'meta', '--handshake'], /Set HOOKVOUCH_VERIFY_TOKEN/],
+    [['send', closed, ...UTILIA, '--handshake'], /no handshake/],
+    [['sign', '--scheme', 'square'], /--url/],
+    [['check', closed, ...UTILIA, '--timeout', '3s'], /number of seconds/],
     [['send', 'localhost:3000', ...UTILIA], /http:\/\//],
     [['send', closed, ...UTILIA], /no answer/],
     [['check', closed, ...UTILIA], /no answer/],
@@ -110,14 +117,7 @@ test('a terminal gets colour unless NO_COLOR is set', async (t) => {
 });
 
 test("listen prints each delivery's verdict, with the cause of a failure", async (t) => {
-  const child = start(process.execPath, [CLI, 'listen', ...UTILIA, '--port', '0'], {
-    env: { HOOKVOUCH_SECRET: KEY },
-  });
-  t.after(() => stop(child));
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  const next = async () => (await lines.next()).value;
-  const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(await next());
-
+  const { child, url, next } = await listen(t, UTILIA);
   const request = signed('utilia', event(`PAID${ESCAPES}`), { id: 'dlv_1' });
   await post(url, request);
   assert.equal(
@@ -128,4 +128,95 @@ test("listen prints each delivery's verdict, with the cause of a failure", async
   assert.match(await next(), /^refused +401 +WEBHOOK_SIGNATURE_INVALID +cause: body-whitespace/);
   child.kill('SIGINT');
   assert.deepEqual(await once(child, 'exit'), [0, null]);
+});
+
+test('help names every sender, and needs no engine', async (t) => {
+  const cwd = folderWith(t, { 'cli.js': readFileSync(CLI) });
+  const { stdout } = await execute(process.execPath, ['cli.js', 'send', '--help'], { cwd });
+  assert.deepEqual(stdout.split('Senders:')[1].match(/[\w-]+/g), SENDER_NAMES);
+});
+
+test('a key pair may be PEM, in a file or a variable, as openssl and .env files write it', async (t) => {
+  const { publicKey, privateKey } = generateKeyPairSync('ec', {
+    namedCurve: 'P-256',
+    publicKeyEncoding: { type: 'spki', format: 'pem' },
+    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
+  });
+  const sign = ['sign', '--scheme', 'sendgrid'];
+  const cwd = folderWith(t, {
+    windows: `\uFEFFBag Attributes\r\n${privateKey.replaceAll('\n', '\r\n')}`,
+    cut: privateKey.slice(0, 90),
+  });
+  for (const [args, HOOKVOUCH_SECRET] of [
+    [['--secret-file', 'windows'], ''],
+    [[], privateKey],
+    [[], privateKey.replaceAll('\n', '\\n')],
+  ]) {
+    const { headers } = await asJson([...sign, ...args], {
+      cwd,
+      input: '[]',
+      env: { HOOKVOUCH_SECRET },
+    });
+    assert.equal(webhooks.verify('[]', headers, publicKey, { scheme: 'sendgrid' }).secretIndex, 0);
+  }
+  assert.match((await asJson([...sign, '--secret-file', 'cut'], { cwd })).message, /no whole key/);
+  const swapped = await asJson(sign, { input: '[]', env: { HOOKVOUCH_SECRET: publicKey } });
+  assert.deepEqual([swapped.exit, /private/.test(swapped.message)], [2, true]);
+});
+
+test('send signs the registered URL, and adds the hash of a JSON body to the real one', async (t) => {
+  const url = 'https://example.com/sms?shop=1';
+  const { receiver, events } = recording({ scheme: 'twilio', url });
+  const args = ['send', await serve(t, receiver.node), '--scheme', 'twilio', '-'];
+  assert.equal((await hookvouch(args, { input: 'a=1' })).code, 1);
+  for (const input of ['Body=a+b%C3%A9', '{"a":1}'])
+    assert.equal((await hookvouch([...args, '--url', url], { input })).code, 0);
+  assert.deepEqual(events, [{ Body: 'a bé' }, { a: 1 }]);
+});
+
+test('send brings the time in a saved body up to date', async (t) => {
+  const { receiver, events } = recording({ scheme: 'linear' });
+  const args = ['send', await serve(t, receiver.node), '--scheme', 'linear', '-'];
+  const { code } = await hookvouch(args, { input: '{"type":"Issue","webhookTimestamp":1}' });
+  assert.deepEqual([code, events[0].type], [0, 'Issue']);
+});
+
+test('listen takes a definition with no id, and counts nothing as a repeat', async (t) => {
+  const definition = {
+    name: 'mine',
+    signed: '{body}',
+    signature: { headers: ['sig'], encoding: 'hex' },
+  };
+  const cwd = folderWith(t, { 'mine.json': JSON.stringify(definition) });
+  const { url, next } = await listen(t, ['--scheme', 'mine.json'], { cwd });
+  const request = signed(defineScheme(definition), '{}');
+  for (const _ of [1, 2]) {
+    await post(url, request);
+    assert.match(await next(), /^handled +200/);
+  }
+});
+
+test("listen shows Notion's first request, with no key, only when asked for bodies", async (t) => {
+  const body = '{"verification_token":"secret_abc"}';
+  const notion = ['--scheme', 'notion', '--json'];
+  for (const [args, env, shown] of [
+    [['--show-body'], { HOOKVOUCH_SECRET: '' }, body],
+    [[], {}, undefined],
+  ]) {
+    const { url, next } = await listen(t, [...notion, ...args], { env });
+    assert.equal((await post(url, { body })).status, 200);
+    const verdict = JSON.parse(await next());
+    assert.deepEqual([verdict.handshake, verdict.body], [true, shown]);
+    await post(url, signed('notion', event(), {}, OTHER_KEY));
+    const refusal = JSON.parse(await next());
+    assert.deepEqual([refusal.outcome, refusal.body], ['refused', undefined]);
+  }
+});
+
+test('listen names the cause of a request that its headers alone refuse', async (t) => {
+  const { url, next } = await listen(t, [...UTILIA, '--json']);
+  await post(url, signed('utilia', event(), { now: Date.now() - 3_600_000 }));
+  assert.equal(JSON.parse(await next()).cause, 'clock-skew');
+  await post(url, signed('stripe'));
+  assert.equal(JSON.parse(await next()).cause, 'wrong-scheme');
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { asJson, rawRequest } from '../support/cli';
+import { asJson, hookvouch, rawRequest } from '../support/cli';
 import { signed } from '../support/fixtures';
 import { folderWith } from '../support/process';
 
@@ -77,4 +77,66 @@ test('a file that cannot be a request exits with 2 and says why', async (t) => {
     assert.equal(result.exit, 2);
     assert.match(result.message, message);
   }
+});
+
+test("verify joins --url with the saved request's query, and takes its method", async (t) => {
+  const url = 'https://example.com/hook';
+  const request = signed('hubspot', '[]', { now: 1.8e12, url: `${url}?a=1`, method: 'PUT' });
+  const files = {
+    raw: rawRequest({ ...request, path: '/inner?a=1' }).replace('POST', 'PUT'),
+    har: JSON.stringify({ ...request, body: '[]', method: 'PUT' }),
+  };
+  for (const [name, address, exit] of [
+    ['raw', url, 0],
+    ['har', url, 0],
+    ['raw', `${url}/`, 1],
+  ])
+    assert.equal(
+      (await verify(t, files, name, '--scheme', 'hubspot', '--url', address)).exit,
+      exit,
+    );
+});
+
+test('verify reads a body that was really empty, and a header name with no hyphen', async (t) => {
+  const empty = signed('zendesk', '', { now: 1.8e12 }).headers;
+  const { hmacsignature } = signed('adyen-platform', body, {}, 'abcd12').headers;
+  const cwd = folderWith(t, { saved: JSON.stringify({ HmacSignature: hmacsignature }), body });
+  const saved = rawRequest({ body: '', headers: { ...empty, 'Content-Length': 0 } });
+  assert.equal((await verify(t, { saved }, 'saved', '--scheme', 'zendesk')).exit, 0);
+  const args = ['verify', '--scheme', 'adyen-platform', '--headers', 'saved', '--body', 'body'];
+  assert.equal((await asJson(args, { cwd, env: { HOOKVOUCH_SECRET: 'abcd12' } })).exit, 0);
+});
+
+const nested = (depth, inner) => '['.repeat(depth) + inner + ']'.repeat(depth);
+const withParsedBody = (json) => `{"headers":${JSON.stringify(headers)},"body":${json}}`;
+
+test('verify stays within 400 MB on a 20 MB array nested 31 deep, however it was saved', async (t) => {
+  const large = nested(31, `${'0,'.repeat(10_000_000)}0`);
+  const cwd = folderWith(t, {
+    raw: rawRequest({ body: large, headers }),
+    parsed: withParsedBody(large),
+    'peak.cjs': "process.on('exit', () => console.error(process.resourceUsage().maxRSS))",
+  });
+  for (const name of ['raw', 'parsed']) {
+    const env = { NODE_OPTIONS: '--require ./peak.cjs' };
+    const { code, stdout, stderr } = await hookvouch(['verify', '--ignore-clock', name], {
+      cwd,
+      env,
+    });
+    t.diagnostic(`${name}: ${stderr >> 10} MB`);
+    assert.deepEqual([code, /SIGNATURE_INVALID/.test(stdout)], [1, true]);
+    assert.ok(Number.parseInt(stderr) < 400 << 10, stderr);
+  }
+});
+
+test('a very deep body is verified as bytes, and refused clearly if it was saved parsed', async (t) => {
+  const deep = nested(200_000, '');
+  const files = {
+    genuine: rawRequest(signed('utilia', deep, { now: 1.8e12 })),
+    forged: rawRequest({ body: deep, headers }),
+    parsed: withParsedBody(deep),
+  };
+  assert.equal((await verify(t, files, 'genuine')).exit, 0);
+  assert.equal((await verify(t, files, 'forged')).code, 'WEBHOOK_SIGNATURE_INVALID');
+  assert.match((await verify(t, files, 'parsed')).message, /nested too deeply.*--body/);
 });

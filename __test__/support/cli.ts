@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { KEY, ROOT } from './fixtures';
-import { execute } from './process';
+import { execute, start, stop } from './process';
 
 export const CLI = join(ROOT, 'dist/cli.js');
 
@@ -16,16 +17,29 @@ export async function asJson(args, options) {
 }
 
 /** What `check` finds, by the names of the deliveries. */
-export async function check(url, scheme) {
-  const { exit, findings } = await asJson(['check', url, '--scheme', scheme]);
+export async function check(url, scheme, { args = [], ...options } = {}) {
+  const { exit, findings } = await asJson(['check', url, '--scheme', scheme, ...args], options);
   const named = (wanted) =>
     findings.filter(({ result, fix }) => result === wanted && fix).map(({ name }) => name);
   return { exit, failed: named('fail'), warned: named('warn') };
 }
 
-export const rawRequest = ({ body, headers }, end = '\r\n') =>
+/** Runs `listen` until the test ends. `next` gives each line that it prints. */
+export async function listen(t, args, { env, ...options } = {}) {
+  const child = start(process.execPath, [CLI, 'listen', '--port', '0', ...args], {
+    ...options,
+    env: { HOOKVOUCH_SECRET: KEY, ...env },
+  });
+  t.after(() => stop(child));
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const next = async () => (await lines.next()).value;
+  const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(await next());
+  return { child, url, next };
+}
+
+export const rawRequest = ({ body, headers, path = '/hook' }, end = '\r\n') =>
   [
-    'POST /hook HTTP/1.1',
+    `POST ${path} HTTP/1.1`,
     ...Object.entries(headers).map((header) => header.join(': ')),
     '',
     body,

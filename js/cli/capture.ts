@@ -1,4 +1,6 @@
 // Reads a saved request as people save them: raw HTTP, `Name: value` lines, or JSON.
+import { isObject } from '../fields';
+import { queryOf } from '../testing/address';
 import { Misuse } from './command';
 import { decodeText, parseJson } from './text';
 
@@ -6,19 +8,23 @@ export interface Capture {
   headers: Map<string, string[]>;
   /** `undefined` if only headers were saved. An object if the body was saved as parsed JSON. */
   body: Buffer | object | undefined;
+  method?: string | undefined;
+  /** With its `?`, or empty. */
+  query?: string | undefined;
 }
 
 const SUBJECT = 'The saved request';
 const MAX_HEAD_BYTES = 1 << 20;
 // After any mark of `curl -v` or a `-H '`, a name as HTTP allows it.
 const HEADER_LINE = /^(?:[<>] |(?:-H|--header) (['"]))?([\w!#$%&*+.^`|~-]+)[ \t]*:(.*)$/s;
+const REQUEST_LINE = /^(?:> )?([A-Z]+) (\S+)/;
 
-export function readCapture(bytes: Buffer): Capture {
+export function readCapture(bytes: Buffer, signatureHeaders: string[] = []): Capture {
   // One character a byte, so that positions in the text are positions in the file.
   const text = bytes.toString('latin1');
   const start = /^(?:\xef\xbb\xbf)?[ \t\r\n]*/.exec(text)![0].length;
   const capture = /[[{]/.test(text[start] ?? '')
-    ? fromJson(parseJson(decodeText(bytes, SUBJECT), SUBJECT))
+    ? fromJson(parseJson(decodeText(bytes, SUBJECT), SUBJECT), signatureHeaders)
     : fromHttp(text.slice(start));
   if (capture.headers.size > 0) return capture;
   throw new Misuse(
@@ -36,9 +42,9 @@ function add(headers: Capture['headers'], name: unknown, value: unknown): void {
   for (const text of texts) headers.get(key)!.push(String(text).trim());
 }
 
-function fromJson(json: unknown): Capture {
+function fromJson(json: unknown, signatureHeaders: string[]): Capture {
   const saved = json as Record<string, unknown>;
-  const isWholeRequest = typeof saved.headers === 'object' && saved.headers !== null;
+  const isWholeRequest = isObject(saved.headers);
   const source = (isWholeRequest ? saved.headers : saved) as object;
   const headers: Capture['headers'] = new Map();
   for (const entry of Array.isArray(source) ? source : Object.entries(source)) {
@@ -46,17 +52,29 @@ function fromJson(json: unknown): Capture {
     else add(headers, entry?.name, entry?.value);
   }
   if (!isWholeRequest) {
-    // A saved body is a JSON object too, but every signature header has a hyphen in its name.
-    return {
-      headers: [...headers.keys()].some((name) => name.includes('-')) ? headers : new Map(),
-      body: undefined,
-    };
+    // A saved body is a JSON object too, but its fields are not named like headers.
+    const isHeader = (name: string): boolean =>
+      name.includes('-') || signatureHeaders.includes(name);
+    return { headers: [...headers.keys()].some(isHeader) ? headers : new Map(), body: undefined };
   }
+  const request = {
+    headers,
+    method: firstText(saved.method, saved.httpMethod),
+    query: saved.rawQueryString
+      ? `?${firstText(saved.rawQueryString) ?? ''}`
+      : queryOf(firstText(saved.url, saved.path) ?? ''),
+  };
   // The second is where a HAR entry's request has it.
   const body = saved.body ?? (saved.postData as { text?: unknown } | undefined)?.text;
-  if (typeof body === 'string')
-    return { headers, body: Buffer.from(body, saved.isBase64Encoded === true ? 'base64' : 'utf8') };
-  return { headers, body: typeof body === 'object' && body !== null ? body : undefined };
+  if (typeof body !== 'string') return { ...request, body: isObject(body) ? body : undefined };
+  return {
+    ...request,
+    body: Buffer.from(body, saved.isBase64Encoded === true ? 'base64' : 'utf8'),
+  };
+}
+
+function firstText(...values: unknown[]): string | undefined {
+  return values.find((value) => typeof value === 'string');
 }
 
 function fromHttp(text: string): Capture {
@@ -65,10 +83,12 @@ function fromHttp(text: string): Capture {
   if (head.length > MAX_HEAD_BYTES) throw new Misuse(`${SUBJECT} has more than 1 MiB of headers.`);
   const headers = fromLines(decodeText(Buffer.from(head, 'latin1'), SUBJECT).split(/\r\n?|\n/));
   const rest = gap === undefined ? '' : text.slice(gap.index + gap[1]!.length);
-  return {
-    headers,
-    body: rest.trim() === '' ? undefined : Buffer.from(unframe(rest, headers), 'latin1'),
-  };
+  const [, method, target = ''] = REQUEST_LINE.exec(head) ?? [];
+  const request = { headers, method, query: queryOf(target) };
+  if (rest.trim() !== '')
+    return { ...request, body: Buffer.from(unframe(rest, headers), 'latin1') };
+  const wasEmpty = method === 'GET' || headers.get('content-length')?.[0] === '0';
+  return { ...request, body: wasEmpty ? Buffer.alloc(0) : undefined };
 }
 
 /** The first blank line that no header follows: pasting often doubles the line ends. */

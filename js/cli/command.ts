@@ -1,4 +1,6 @@
 import { parseArgs, type ParseArgsConfig } from 'node:util';
+import { SENDER_NAMES } from '../senders';
+import { wrap } from './output';
 
 export const EXIT = { fine: 0, failed: 1, misuse: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -18,10 +20,21 @@ const COMMON_OPTIONS = {
   json: { type: 'boolean' },
 } as const;
 
-export const COMMON_HELP = `  --scheme NAME       utilia, fullclass, stripe, standard-webhooks, github, slack,
-                      shopify, paddle, or a .json file with a scheme's definition
+export const TEXT = { type: 'string' } as const;
+export const FLAG = { type: 'boolean' } as const;
+
+export const EXAMPLE_SENDER: string = SENDER_NAMES[0]!;
+
+export function sendersHelp(): string {
+  return `Senders:\n${wrap(SENDER_NAMES.join(', '), 2).join('\n')}`;
+}
+
+export const SCHEME_HELP =
+  "  --scheme NAME       a sender from the list below, or a .json file with a sender's definition";
+
+export const COMMON_HELP = `${SCHEME_HELP}
   --secret-env NAME   read the key from this variable, not HOOKVOUCH_SECRET; may repeat
-  --secret-file FILE  read keys from this file, one a line
+  --secret-file FILE  read keys from this file: one a line, or PEM
   --json              print JSON`;
 
 export function readArguments<const Options extends ParseArgsConfig['options']>(
@@ -29,9 +42,9 @@ export function readArguments<const Options extends ParseArgsConfig['options']>(
   options: Options,
   mostPositionals: number,
 ) {
-  if (args.some((arg) => /^--(secret|key)(=|$)/.test(arg))) {
+  if (args.some((arg) => /^--(secret|(private-|public-)?key|(verify-)?token)(=|$)/.test(arg))) {
     throw new Misuse(
-      'A key is never an argument, where other users and your shell history would see it. Set HOOKVOUCH_SECRET.',
+      'A key or a token is never an argument, where other users and your shell history would see it. Set HOOKVOUCH_SECRET or HOOKVOUCH_VERIFY_TOKEN.',
     );
   }
   const parsed = parseArgs({

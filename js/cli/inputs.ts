@@ -1,43 +1,22 @@
-// What the command reads: the scheme, the keys, files and times.
+// What the command reads: the scheme, files, addresses and times.
 import { createReadStream, readFileSync } from 'node:fs';
-import type * as Api from '../api';
-import { native } from '../engine/load';
-import { defineScheme, resolveScheme } from '../schemes';
+import type { Scheme, SchemeDefinition } from '../definition';
+import { calls } from '../engine';
+import { defineScheme, resolveScheme, senderNames } from '../schemes';
+import type { SchemeName } from '../senders';
+import { readAddress } from '../testing/address';
 import { Misuse } from './command';
 import { decodeText, parseJson } from './text';
 
 const MAX_FILE_BYTES = 64 << 20;
 const LONGEST_IN_SECONDS = 11;
 
-export function readScheme(option: string | undefined): Api.Scheme {
+export function readScheme(option: string | undefined): Scheme {
   if (option === undefined)
-    throw new Misuse(`Name the sender with --scheme: ${native.presetNames().join(', ')}.`);
-  if (!/\.json$/i.test(option)) return resolveScheme(option).name as Api.SchemeName;
+    throw new Misuse(`Name the sender with --scheme: ${senderNames().join(', ')}.`);
+  if (!/\.json$/i.test(option)) return resolveScheme(option).name as SchemeName;
   return defineScheme(
-    parseJson(readText(option, '--scheme'), 'The file given to --scheme') as Api.SchemeDefinition,
-  );
-}
-
-export function readSecrets(options: {
-  'secret-env'?: string[];
-  'secret-file'?: string[];
-}): string[] {
-  const {
-    'secret-file': files = [],
-    'secret-env': names = files.length > 0 ? [] : ['HOOKVOUCH_SECRET'],
-  } = options;
-  const secrets = [
-    ...names.map((name) => process.env[name.trim()] ?? ''),
-    ...files.flatMap((path) => readText(path, '--secret-file').split(/[\r\n]+/)),
-  ];
-  if (secrets.some((secret) => secret.trim() !== '')) return secrets;
-  // Neither a name nor a path is shown: a key may have been given in its place.
-  throw new Misuse(
-    files.length > 0
-      ? 'The file given to --secret-file is empty.'
-      : options['secret-env']
-        ? "The variable given to --secret-env is unset or blank. Give the variable's name, not its value."
-        : 'There is no key. Set HOOKVOUCH_SECRET, or use --secret-env or --secret-file.',
+    parseJson(readText(option, '--scheme'), 'The file given to --scheme') as SchemeDefinition,
   );
 }
 
@@ -57,7 +36,7 @@ export async function readBytes(path: string, what: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function readText(path: string, what: string): string {
+export function readText(path: string, what: string): string {
   let bytes: Buffer;
   try {
     bytes = readFileSync(path);
@@ -77,8 +56,8 @@ export function readTime(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   const digits = /^\s*(\d+)\s*$/.exec(text)?.[1];
   if (digits !== undefined) return Number(digits) * (digits.length > LONGEST_IN_SECONDS ? 1 : 1000);
-  const ms = native.parseTime(text);
-  if (ms === null)
+  const ms = calls.parseTime(text);
+  if (ms === undefined)
     throw new Misuse('--now must be Unix time, or ISO 8601 such as 2027-10-19T09:00:00Z.');
   return ms;
 }
@@ -87,4 +66,19 @@ export function readCount(option: string, text: string | undefined): number | un
   if (text === undefined) return undefined;
   if (!/^\s*\d+\s*$/.test(text)) throw new Misuse(`${option} must be a whole number.`);
   return Number(text);
+}
+
+export function readTimeoutMs(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const seconds = Number(text);
+  if (seconds >= 0.001 && seconds <= 3600) return seconds * 1000;
+  throw new Misuse('--timeout must be a number of seconds, above 0 and at most 3600.');
+}
+
+/** For a command that has no destination to take the address from. */
+export function readSignedUrl(scheme: Scheme, url: string | undefined): string | undefined {
+  const { name, signsUrl } = resolveScheme(scheme);
+  if (!signsUrl) return undefined;
+  if (url !== undefined) return readAddress(url, '--url');
+  throw new Misuse(`${name} signs its URL. Give the address as it is registered, with --url.`);
 }

@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
-import { printable } from '../printable';
-import { EXIT, Misuse, type Command, type ExitCode } from './command';
-import { printJson } from './output';
+import { EXIT, Misuse, sendersHelp, type Command, type ExitCode } from './command';
+import { printJson, printNote } from './output';
 
 const HELP = `Usage: hookvouch <command> [options]
 
@@ -11,6 +10,7 @@ const HELP = `Usage: hookvouch <command> [options]
   verify <file>   say whether a saved request is genuine and, if not, why
   listen          receive on loopback and print each delivery's verdict
   check <url>     test your own receiver, written in any language
+  keygen          make a throwaway key, or key pair, to test with
 
 The key comes from HOOKVOUCH_SECRET, --secret-env or --secret-file, never from an argument.
 Exit codes: 0 fine, 1 the check failed, 2 misuse or no connection. NO_COLOR turns colour off.
@@ -23,6 +23,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['verify', () => import('./commands/verify')],
   ['listen', () => import('./commands/listen')],
   ['check', () => import('./commands/check')],
+  ['keygen', () => import('./commands/keygen')],
 ]);
 
 async function main([name, ...args]: string[]): Promise<ExitCode> {
@@ -38,7 +39,8 @@ async function main([name, ...args]: string[]): Promise<ExitCode> {
     throw new Misuse(
       `The command must come first, and be one of: ${[...COMMANDS.keys()].join(', ')}.`,
     );
-  return args.includes('--help') || args.includes('-h') ? show(command.HELP) : command.run(args);
+  const wantsHelp = args.includes('--help') || args.includes('-h');
+  return wantsHelp ? show(`${command.HELP}\n\n${sendersHelp()}`) : command.run(args);
 }
 
 function show(text: string): ExitCode {
@@ -48,7 +50,7 @@ function show(text: string): ExitCode {
 
 function showFailure({ message, code }: Error & { code?: string }): ExitCode {
   if (process.argv.includes('--json')) printJson({ ok: false, code, message });
-  else console.error('hookvouch: %s', printable(message.replaceAll('\n', ' ')));
+  else printNote(message.replaceAll('\n', ' '));
   return EXIT.misuse;
 }
 

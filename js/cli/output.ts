@@ -8,6 +8,10 @@ export function print(text: string): void {
   console.log('%s', printable(text));
 }
 
+export function printNote(text: string): void {
+  console.error('hookvouch: %s', printable(text));
+}
+
 export function printJson(value: unknown): void {
   print(JSON.stringify(value));
 }
@@ -24,7 +28,11 @@ export function printMarked(colour: Colour, mark: string, text: string): void {
 
 const WIDTH = 88;
 
-export function printWrapped(text: string, indent: number): void {
+export function wrap(text: string, indent: number): string[] {
   const line = new RegExp(`\\S.{0,${WIDTH - indent - 1}}(?= |$)|\\S+`, 'g');
-  for (const [piece] of printable(text).matchAll(line)) print(' '.repeat(indent) + piece);
+  return [...printable(text).matchAll(line)].map(([piece]) => ' '.repeat(indent) + piece);
+}
+
+export function printWrapped(text: string, indent: number): void {
+  for (const line of wrap(text, indent)) print(line);
 }

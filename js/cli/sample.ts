@@ -1,37 +1,61 @@
-import type { Scheme } from '../schemes';
+// Events that a receiver has no reason to act on, with the sender's test marks if it has any.
+import type { SchemeDefinition } from '../definition';
+import { readField, setField, type Fields } from '../fields';
+import { pathsOf, sendsForms, toForm, withTime } from '../testing/body';
+import { Misuse } from './command';
 
 export interface Sample {
   id: string;
-  type: string;
-  event: Record<string, unknown>;
+  /** For the type header. */
+  type: string | undefined;
+  event: Fields;
 }
 
-/** An event that a receiver has no reason to act on, with the sender's test marks if it has any. */
-export function sampleEvent(scheme: Scheme, installationId?: string): Sample {
-  const id = `test_${crypto.randomUUID()}`;
-  const { samples, installation } = scheme.habits;
-  const type = samples ? 'WEBHOOK_TEST' : 'hookvouch.test';
-  const event: Sample['event'] = {};
-  if (scheme.type?.field) setField(event, scheme.type.field, type);
-  if (scheme.id?.field) setField(event, scheme.id.field, id);
-  if (installation && installationId) setField(event, installation.field, installationId);
-  setField(event, 'data.id', id);
-  event.livemode = false;
-  if (samples) {
-    event.timestamp = new Date().toISOString();
-    event.app = { id: 'test_app', slug: 'hookvouch' };
-    event.meta = { schemaVersion: '2026-05', test: true };
-  }
-  return { id, type, event };
+export interface SampleOptions {
+  id?: string | undefined;
+  type?: string | undefined;
+  tenant?: string | undefined;
 }
 
-function setField(object: Sample['event'], path: string, value: string): void {
-  const names = path.split('.');
-  const last = names.pop()!;
-  let parent = object;
-  for (const name of names) {
-    if (!Object.hasOwn(parent, name) || typeof parent[name] !== 'object') parent[name] = {};
-    parent = parent[name] as Sample['event'];
+export function sampleEvent(definition: SchemeDefinition, options: SampleOptions = {}): Sample {
+  const { type: givenType, body } = definition.imitate?.sample ?? {};
+  const { id = `test_${crypto.randomUUID()}`, tenant } = options;
+  // With `test_id`, no two samples have the same bytes.
+  const event: Fields = { livemode: false, ...structuredClone(body), test_id: id };
+  if (!sendsForms(definition)) event.data ??= { id };
+  const typePaths = pathsOf(definition.type);
+  for (const { field, equals } of definition.samples ?? []) setField(event, field, equals);
+  const [idPath] = pathsOf(definition.id);
+  if (idPath !== undefined) setField(event, idPath, id);
+
+  const chosenType = options.type ?? givenType;
+  const type = chosenType ?? 'hookvouch.test';
+  const pieces = type.split('.');
+  for (const [index, path] of typePaths.entries()) {
+    const piece = index < typePaths.length - 1 ? pieces[index] : pieces.slice(index).join('.');
+    if (chosenType !== undefined || readField(event, path) === undefined)
+      setField(event, path, piece || 'test');
   }
-  parent[last] = value;
+
+  if (tenant) {
+    const field = definition.tenant?.field;
+    if (field === undefined)
+      throw new Misuse(`${definition.name} names no account in its body, so leave out --tenant.`);
+    setField(event, field, tenant);
+  }
+  return { id, type: typePaths.length === 0 ? type : undefined, event };
+}
+
+/** What a request holds: the one event, or the batch. */
+export function toPayload(definition: SchemeDefinition, events: Fields[], now: number): object {
+  const field = definition.batch?.field;
+  if (field === '') return events;
+  if (field === undefined) return withTime(definition, events[0]!, now);
+  const batch: Fields = {};
+  setField(batch, field, events);
+  return withTime(definition, batch, now);
+}
+
+export function writePayload(definition: SchemeDefinition, payload: object): string {
+  return sendsForms(definition) ? toForm(payload as Fields) : JSON.stringify(payload);
 }

@@ -9,6 +9,18 @@ export function decodeText(bytes: Uint8Array, subject: string): string {
   return new TextDecoder().decode(bytes);
 }
 
+/** `JSON.parse` reads any depth, but `JSON.stringify` runs out of stack. */
+export function rewriteJson(write: () => object): Buffer {
+  try {
+    return Buffer.from(JSON.stringify(write()));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new Misuse(
+      'The body is nested too deeply to be written as JSON again. To verify it, save its exact bytes in a file, and give that with --body.',
+    );
+  }
+}
+
 /** The parser's own message is not passed on, because it quotes the text. */
 export function parseJson(text: string, subject: string): unknown {
   try {

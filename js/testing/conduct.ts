@@ -1,31 +1,56 @@
-// How each sender treats an answer and a renewal. None of this bears on whether a delivery is genuine.
-import type { Scheme } from '../schemes';
+// How a sender treats an answer and a renewal, as its definition says.
+import type { SchemeDefinition } from '../definition';
+import type { TestAttempt } from './types';
 
-export interface Conduct {
-  /** Whether it gives up after this answer. */
-  givesUp(status: number | undefined): boolean;
-  /** The answers that, during an overlap, make it resend at once with the other key. */
-  resendsAfter: number[];
-  canOverlap: boolean;
-  defaultOverlapDays: number;
+const ASSUMED_WAIT_SECONDS = 10;
+
+export function waitMs({ waitSeconds = ASSUMED_WAIT_SECONDS }: SchemeDefinition): number {
+  return waitSeconds * 1000;
 }
 
-const BY_NAME = new Map<string, Partial<Conduct>>([
-  [
-    'utilia',
-    { givesUp: (status) => status === 401, resendsAfter: [400, 401, 403], defaultOverlapDays: 7 },
-  ],
-  ['fullclass', { canOverlap: false }],
-  ['github', { givesUp: () => true }],
-]);
+export function isSuccess(status: number | undefined): boolean {
+  return status !== undefined && status >= 200 && status < 300;
+}
 
-export function conductOf(scheme: Scheme): Conduct {
-  const canOverlap = scheme.signature.separator !== null;
-  return {
-    givesUp: () => false,
-    resendsAfter: [],
-    canOverlap,
-    defaultOverlapDays: 0,
-    ...BY_NAME.get(scheme.name),
-  };
+export function isAccepted({ reply }: SchemeDefinition, status: number | undefined): boolean {
+  // A sender that reads a text reply needs its status only for want of one.
+  const isExact = reply?.status !== undefined && reply.textType === undefined;
+  return isExact ? status === reply.status : isSuccess(status);
+}
+
+/** What the sender dislikes in a 2xx. */
+export function replyProblem(
+  definition: SchemeDefinition,
+  { status, reply, replyHeaders }: TestAttempt,
+): string | undefined {
+  if (!isSuccess(status)) return undefined;
+  const { name, reply: expected } = definition;
+  if (!isAccepted(definition, status)) return `Answer ${expected!.status}: ${name} expects that.`;
+  if (!expected?.empty || reply === '') return undefined;
+  const { textType } = expected;
+  if (textType === undefined) return `Answer with no body unless you mean ${name} to use it.`;
+  // `application/xml` serves for `text/xml`.
+  if (replyHeaders['content-type']?.includes(textType.split('/')[1]!)) return undefined;
+  return `Answer with no body, or with ${textType}: ${name} uses the body.`;
+}
+
+export interface Failed {
+  status: number | undefined;
+  /** How many times the event has been sent. */
+  tries: number;
+  type: string | undefined;
+}
+
+export function willRetry({ retries = {} }: SchemeDefinition, failed: Failed): boolean {
+  if (retries === false) return false;
+  const { attempts = Infinity, notAfter = [], onlyTypes } = retries;
+  return (
+    failed.tries < attempts &&
+    !notAfter.some((status) => status === failed.status) &&
+    (onlyTypes?.some((type) => type === failed.type) ?? true)
+  );
+}
+
+export function canOverlap({ renewal, signature }: SchemeDefinition): boolean {
+  return renewal?.canOverlap ?? (signature.separator !== undefined || !!signature.headerForEachKey);
 }

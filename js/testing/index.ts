@@ -1,2 +1,9 @@
 export { createTestSender } from './sender';
-export type * from './types';
+export type {
+  KeyState,
+  TestAttempt,
+  TestDelivery,
+  TestHandshake,
+  TestSender,
+  TestSenderOptions,
+} from './types';

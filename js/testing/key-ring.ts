@@ -1,4 +1,4 @@
-import type { KeyState } from '../api';
+import type { KeyState } from './types';
 
 /** A sender's keys through a renewal. */
 export class KeyRing {

@@ -1,68 +1,87 @@
-import type * as Api from '../api';
+import { decodeText } from '../bytes';
+import { DeadlineError, within } from '../deadline';
+import { isObject } from '../fields';
+import type { Receiver } from '../receiver/types';
+import { readUrl } from './address';
+import type { TestAttempt, TestSenderOptions } from './types';
+
+export interface Outgoing {
+  method: string;
+  /** With its `?`, or empty. */
+  query: string;
+  headers: Record<string, string>;
+  body: Uint8Array<ArrayBuffer>;
+}
 
 /** Never rejects: a request with no answer is an attempt too. */
-export type Transport = (request: Api.SignedRequest) => Promise<Api.TestAttempt>;
+export type Transport = (request: Outgoing) => Promise<TestAttempt>;
 
-export const DEFAULT_TIMEOUT_MS = 10_000;
+type Answer = Pick<TestAttempt, 'status' | 'reply' | 'replyHeaders'>;
+type Deliver = (request: Outgoing, signal: AbortSignal) => Promise<Answer>;
+
 const MAX_REPLY_BYTES = 64 << 10;
 
-export function toTransport(to: Api.TestSenderOptions['to'], timeoutMs: number): Transport {
-  const deliver =
-    typeof to === 'object' && to !== null && 'handle' in to
-      ? toReceiver(to)
-      : toUrl(readUrl(to), timeoutMs);
+export function isReceiver(to: TestSenderOptions['to']): to is Pick<Receiver, 'handle'> {
+  return isObject(to) && 'handle' in to;
+}
+
+export function toReceiver(receiver: Pick<Receiver, 'handle'>, path: string): Deliver {
+  return async ({ query, ...request }) => {
+    const { status, headers, body } = await receiver.handle({ ...request, path: path + query });
+    return { status, reply: body, replyHeaders: headers };
+  };
+}
+
+export function toUrl(destination: unknown): Deliver {
+  const base = readUrl(destination);
+  return async ({ method, query, headers, body }, signal) => {
+    // Senders' redirects are not imitated: one could take a signed request to another host.
+    const response = await fetch(Object.assign(new URL(base), { search: query }), {
+      method,
+      body: method === 'POST' ? body : null,
+      headers,
+      redirect: 'manual',
+      signal,
+    });
+    return {
+      status: response.status,
+      reply: await readStart(response),
+      replyHeaders: Object.fromEntries(response.headers),
+    };
+  };
+}
+
+async function readStart(response: Response): Promise<string> {
+  const start = new Uint8Array(MAX_REPLY_BYTES);
+  let length = 0;
+  for await (const chunk of response.body ?? []) {
+    const piece = chunk.subarray(0, start.length - length);
+    start.set(piece, length);
+    if ((length += piece.length) === start.length) break;
+  }
+  return decodeText(start.subarray(0, length));
+}
+
+export function withTimeout(deliver: Deliver, timeoutMs: number): Transport {
   return async (request) => {
+    const { headers } = request;
+    const connection = new AbortController();
     try {
-      return { headers: request.headers, ...(await deliver(request)) };
+      return { headers, ...(await within(timeoutMs, deliver(request, connection.signal))) };
     } catch (error) {
-      const { cause = error } = error as Error;
+      connection.abort();
+      const unanswered = { headers, status: undefined, replyHeaders: {} };
+      if (!(error instanceof DeadlineError)) return { ...unanswered, reply: reasonOf(error) };
       return {
-        headers: request.headers,
-        status: undefined,
-        reply: (cause as Error).message || String((cause as NodeJS.ErrnoException).code),
+        ...unanswered,
+        reply: `timeout after ${timeoutMs} ms`,
+        problem: `The sender stops waiting after ${timeoutMs / 1000} s. Store the event in a queue, answer, and do the work afterwards.`,
       };
     }
   };
 }
 
-export function isAccepted({ status }: Pick<Api.TestAttempt, 'status'>): boolean {
-  return status !== undefined && status >= 200 && status < 300;
-}
-
-export function readUrl(to: unknown): URL {
-  const url = URL.canParse(String(to)) ? new URL(String(to)) : undefined;
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new TypeError('The destination must be a URL that starts with http:// or https://.');
-}
-
-type Deliver = (request: Api.SignedRequest) => Promise<{ status: number; reply: string }>;
-
-function toReceiver(receiver: Pick<Api.Receiver, 'handle'>): Deliver {
-  return async (request) => {
-    const { status, body } = await receiver.handle(request);
-    return { status, reply: body };
-  };
-}
-
-function toUrl(url: URL, timeoutMs: number): Deliver {
-  return async ({ body, headers }) => {
-    // Senders follow no redirect, and one could take a signed request to another host.
-    const response = await fetch(url, {
-      method: 'POST',
-      body,
-      headers,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(timeoutMs),
-    });
-    const chunks: Uint8Array[] = [];
-    let length = 0;
-    for await (const chunk of response.body ?? []) {
-      chunks.push(chunk);
-      if ((length += chunk.length) >= MAX_REPLY_BYTES) break;
-    }
-    return {
-      status: response.status,
-      reply: Buffer.concat(chunks).toString('utf8', 0, MAX_REPLY_BYTES),
-    };
-  };
+function reasonOf(error: unknown): string {
+  const { message, code } = ((error as Error).cause ?? error) as Error & { code?: string };
+  return message || String(code);
 }

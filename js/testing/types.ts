@@ -1,15 +1,19 @@
-import type { Receiver } from '../receiver/types';
 import type { Scheme } from '../definition';
+import type { Receiver } from '../receiver/types';
 
 export interface TestSenderOptions {
   scheme: Scheme;
-  /** The key to sign with. */
+  /** The key to sign with: the private one, for a sender that uses a key pair. */
   secret: string | undefined;
-  /** A URL to POST to, or a receiver to call with no network. */
+  /** A URL to send to, or a receiver to call with no network. */
   to: string | URL | Pick<Receiver, 'handle'>;
+  /** For a sender that signs its URL: the address as it was registered. Default: `to`. */
+  url?: string | URL | undefined;
+  /** For a sender whose handshake brings a token that you chose. */
+  verifyToken?: string | undefined;
   /** The sender's clock. Give a receiver the same `now`. Default: `Date.now`. */
   now?: (() => Date | number) | undefined;
-  /** How long to wait for a URL to answer. Default: 10,000. */
+  /** How long to wait for an answer. Default: as long as the sender does, or else 10,000. */
   timeoutMs?: number | undefined;
 }
 
@@ -21,23 +25,35 @@ export interface TestAttempt {
   status: number | undefined;
   /** The answer's first 64 KiB, or why there was none. */
   reply: string;
+  replyHeaders: Record<string, string>;
+  /** Set if the answer came too late, or lacks the form that the sender expects. */
+  problem?: string;
+}
+
+/** A request with which the sender tests an endpoint, and its answer. */
+export interface TestHandshake extends TestAttempt {
+  /** Whether the sender would be satisfied. */
+  accepted: boolean;
 }
 
 export interface TestDelivery {
   /** The id header, for a sender that has one. It stays the same over retries. */
   readonly id: string;
-  /** `pending`: the sender will retry. `lost`: it will not, as after a 401 to UTILIA. */
+  /** `pending`: the sender will retry. `lost`: it has given up. */
   readonly state: 'delivered' | 'pending' | 'lost';
   /** The status of the last attempt. */
   readonly status: number | undefined;
   readonly attempts: readonly TestAttempt[];
 }
 
-/** UTILIA's four states: no renewal, just renewed, the receiver has moved over, and ended. */
+/** No renewal, just renewed, the receiver has moved over, and the overlap has ended. */
 export type KeyState = 'steady' | 'renewed' | 'moved' | 'ended';
 
 export interface TestSender {
-  /** Makes the first attempt. An object is written as JSON. */
+  /**
+   * Makes the first attempt. Text and bytes are sent as they are. An object is written as JSON,
+   * with the time filled in if the sender keeps it in the body. `URLSearchParams` is a form.
+   */
   send: (
     body: string | object,
     options?: { id?: string | undefined; type?: string | undefined },
@@ -46,9 +62,11 @@ export interface TestSender {
   retry: () => Promise<TestDelivery[]>;
   /** Sends a delivery again whatever its state, as a dashboard's button does. */
   resend: (delivery: TestDelivery) => Promise<TestDelivery>;
-  /** Starts a renewal. `overlapDays` defaults to 7 for UTILIA and to 0 for the rest. */
+  /** Tests the endpoint in each way that the sender does. Most senders have none. */
+  handshake: () => Promise<TestHandshake[]>;
+  /** Starts a renewal. `overlapDays` defaults to the sender's usual overlap, or else 0. */
   renewKey: (secret: string, options?: { overlapDays?: number | undefined }) => void;
-  /** UTILIA's "my server uses the new key" button. */
+  /** Tells the sender that your server uses the new key. */
   moveToNewKey: () => void;
   /** Ends the overlap now. */
   retirePreviousKey: () => void;
@@ -56,6 +74,3 @@ export interface TestSender {
   /** Everything sent so far, oldest first. */
   readonly deliveries: readonly TestDelivery[];
 }
-
-/** A stand-in for the real sender, for your own tests. */
-export declare function createTestSender(options: TestSenderOptions): TestSender;

@@ -1,5 +1,5 @@
 import utilia from '../../senders/utilia.json';
-import { readField } from '../testing/fields';
+import { readField } from '../fields';
 
 /** Whether the event is a test from UTILIA's dashboard. It is signed, but must change nothing. */
 export function isUtiliaSample(event: unknown): boolean {

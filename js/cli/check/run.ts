@@ -1,9 +1,12 @@
-import type { TestAttempt } from '../../api';
-import { isAccepted } from '../../testing/transport';
+import type { SchemeDefinition } from '../../definition';
+import { isAccepted, isSuccess } from '../../testing/conduct';
+import type { TestAttempt, TestHandshake } from '../../testing/types';
 import { noAnswer } from '../command';
-import { FORGED } from './forged';
-import { GENUINE } from './genuine';
-import { Kit, type Probe, type Target } from './kit';
+import { NO_VERIFY_TOKEN } from '../keys';
+import { forgedProbes } from './forged';
+import { genuineProbes } from './genuine';
+import { forgedHandshakeProbes, handshakeName, handshakeProbes, untried } from './handshakes';
+import type { Kit, Probe } from './kit';
 
 export interface Finding {
   name: string;
@@ -15,20 +18,26 @@ export interface Finding {
 
 type Judgement = Pick<Finding, 'result' | 'fix'>;
 
-export async function checkReceiver(target: Target): Promise<Finding[]> {
-  const kit = new Kit(target);
+export async function checkReceiver(kit: Kit): Promise<Finding[]> {
   const findings: Finding[] = [];
   const groups = [
-    { must: 'accept', probes: GENUINE, judge: judgeGenuine },
-    { must: 'refuse', probes: FORGED, judge: judgeForged },
+    ['accept', judgeGenuine, [...genuineProbes(kit), ...handshakeProbes(kit)]],
+    ['refuse', judgeForged, [...forgedProbes(kit), ...forgedHandshakeProbes(kit)]],
   ] as const;
-  for (const { must, probes, judge } of groups) {
-    for (const probe of probes.filter(({ appliesTo }) => appliesTo?.(kit.scheme) ?? true)) {
-      const attempts = [await probe.send(kit)].flat();
-      const { status, reply } = attempts.at(-1)!;
-      if (status === undefined && findings.length === 0) throw noAnswer(reply);
-      findings.push({ name: probe.name, must, status, ...judge(probe, attempts) });
+  for (const [must, judge, probes] of groups) {
+    for (const probe of probes.filter(({ applies = true }) => applies)) {
+      const attempts = [await probe.send()].flat();
+      const { status, reply, problem } = attempts.at(-1)!;
+      const isUnreachable = status === undefined && findings.length === 0;
+      if (isUnreachable && problem === undefined) throw noAnswer(reply);
+      findings.push({ name: probe.name, must, status, ...judge(probe, attempts, kit.definition) });
+      // Each further probe would wait as long, and show nothing new.
+      if (isUnreachable) return findings;
     }
+  }
+  for (const name of untried(kit).map(handshakeName)) {
+    const fix = `Not sent. ${NO_VERIFY_TOKEN}`;
+    findings.push({ name, must: 'accept', status: undefined, result: 'warn', fix });
   }
   return findings;
 }
@@ -36,15 +45,21 @@ export async function checkReceiver(target: Target): Promise<Finding[]> {
 const NO_ANSWER =
   'The receiver gave no answer: it may have crashed or hung. Catch every error in the route.';
 
-function judgeGenuine({ fix, isOnlyWarning }: Probe, attempts: TestAttempt[]): Judgement {
-  const { status } = attempts.at(-1)!;
-  if (isAccepted({ status })) {
-    return attempts.length === 1
-      ? { result: 'pass' }
-      : { result: 'warn', fix: `It took the sender's one resend. ${fix}` };
+function judgeGenuine(
+  { fix, isOnlyWarning }: Probe,
+  attempts: (TestAttempt | TestHandshake)[],
+  definition: SchemeDefinition,
+): Judgement {
+  const last = attempts.at(-1)!;
+  const { status, problem } = last;
+  if ('accepted' in last ? last.accepted : isAccepted(definition, status)) {
+    if (attempts.length > 1)
+      return { result: 'warn', fix: `It took the sender's one resend. ${fix}` };
+    return problem === undefined ? { result: 'pass' } : { result: 'warn', fix: problem };
   }
-  if (isOnlyWarning?.(status)) return { result: 'warn', fix };
-  if (status === undefined) return { result: 'fail', fix: NO_ANSWER };
+  if (isOnlyWarning?.(status)) return { result: 'warn', fix: problem ?? fix };
+  if (status === undefined || problem !== undefined)
+    return { result: 'fail', fix: problem ?? NO_ANSWER };
   return {
     result: 'fail',
     fix: status < 400 ? 'Senders follow no redirect. Give them the final URL.' : fix,
@@ -54,7 +69,7 @@ function judgeGenuine({ fix, isOnlyWarning }: Probe, attempts: TestAttempt[]): J
 function judgeForged({ fix }: Probe, attempts: TestAttempt[]): Judgement {
   const { status } = attempts.at(-1)!;
   if (status === undefined) return { result: 'fail', fix: NO_ANSWER };
-  if (isAccepted({ status })) return { result: 'fail', fix };
+  if (isSuccess(status)) return { result: 'fail', fix };
   if (status >= 400 && status < 500) return { result: 'pass' };
   return {
     result: 'warn',

@@ -1,48 +1,100 @@
 import { fstatSync } from 'node:fs';
+import type { SchemeDefinition } from '../../definition';
+import { isObject } from '../../fields';
 import { quoted } from '../../printable';
-import { resolveScheme } from '../../schemes';
-import { sign } from '../../sign';
-import { DEFAULT_TIMEOUT_MS, isAccepted, readUrl, toTransport } from '../../testing/transport';
-import { COMMON_HELP, EXIT, noAnswer, readArguments, type ExitCode } from '../command';
-import { readBytes, readScheme, readSecrets } from '../inputs';
-import { printJson, printMarked } from '../output';
-import { sampleEvent } from '../sample';
+import { hasTimeInBody, withTime } from '../../testing/body';
+import { isAccepted } from '../../testing/conduct';
+import { Endpoint } from '../../testing/endpoint';
+import { shakeHands } from '../../testing/handshake';
+import type { TestHandshake } from '../../testing/types';
+import {
+  COMMON_HELP,
+  EXAMPLE_SENDER,
+  EXIT,
+  FLAG,
+  Misuse,
+  noAnswer,
+  readArguments,
+  TEXT,
+  type ExitCode,
+} from '../command';
+import { DESTINATION_HELP, DESTINATION_OPTIONS, readDestination } from '../destination';
+import { readBytes } from '../inputs';
+import { NO_VERIFY_TOKEN, readSecrets, readVerifyToken } from '../keys';
+import { printJson, printMarked, printWrapped } from '../output';
+import { sampleEvent, toPayload, writePayload } from '../sample';
+import { decodeText, parseJson, rewriteJson } from '../text';
+import { KEY_PAIR_ADVICE, usesKeyPair } from '../throwaway-key';
 
 export const HELP = `Usage: hookvouch send <url> --scheme NAME [options] [file]
 
 Sends one signed delivery, and follows no redirect. The body is the file, or what is piped in, or
-else a sample event. Exits with 1 unless the answer is 2xx.
+else a sample event. If the sender keeps its time in the body, that is set to now. Exits with 1
+unless the sender would accept the answer.
 
 ${COMMON_HELP}
+${DESTINATION_HELP}
   --body FILE         the same as [file]; - is standard input
   --id ID             the id header (default: a new one)
   --type TYPE         the type header
+  --handshake         send the sender's handshakes instead; a token comes from HOOKVOUCH_VERIFY_TOKEN
 
-Example: hookvouch send http://localhost:3000/webhooks/utilia --scheme utilia event.json`;
+Example: hookvouch send http://localhost:3000/webhooks --scheme ${EXAMPLE_SENDER} event.json`;
+
+const OPTIONS = { ...DESTINATION_OPTIONS, body: TEXT, id: TEXT, type: TEXT, handshake: FLAG };
 
 export async function run(args: string[]): Promise<ExitCode> {
-  const text = { type: 'string' } as const;
-  const { values, positionals } = readArguments(args, { body: text, id: text, type: text }, 2);
-  const post = toTransport(readUrl(positionals[0]), DEFAULT_TIMEOUT_MS);
-  const scheme = readScheme(values.scheme);
+  const { values, positionals } = readArguments(args, OPTIONS, 2);
+  const endpoint = new Endpoint(readDestination(positionals[0], values));
   const secrets = readSecrets(values);
   const path = values.body ?? positionals[1] ?? (isPiped() ? '-' : undefined);
-  const sample = path === undefined ? sampleEvent(resolveScheme(scheme)) : undefined;
-  const body = sample?.event ?? (await readBytes(path!, 'the body'));
+  const answers = values.handshake
+    ? await sendHandshakes(endpoint, secrets)
+    : [await sendEvent(endpoint, secrets, path, values)];
 
-  const { status, reply } = await post(
-    sign(body, secrets, { scheme, id: values.id, type: values.type ?? sample?.type }),
-  );
-  if (status === undefined) throw noAnswer(reply);
-  const ok = isAccepted({ status });
-  if (values.json) printJson({ ok, status, reply });
-  else
-    printMarked(
-      ok ? 'green' : 'red',
-      ok ? 'accepted' : 'not accepted',
-      `${status} ${reply.length > 200 ? quoted(reply) : reply}`,
-    );
-  return ok ? EXIT.fine : EXIT.failed;
+  for (const { accepted, status, reply, problem } of answers) {
+    if (status === undefined) throw problem ? new Misuse(problem) : noAnswer(reply);
+    if (values.json) printJson({ ok: accepted, status, reply, problem });
+    else {
+      const shown = `${status} ${reply.length > 200 ? quoted(reply) : reply}`;
+      printMarked(accepted ? 'green' : 'red', accepted ? 'accepted' : 'not accepted', shown);
+      if (problem !== undefined) printWrapped(problem, 2);
+      else if (!accepted && usesKeyPair(endpoint.definition)) printWrapped(KEY_PAIR_ADVICE, 2);
+    }
+  }
+  return answers.every(({ accepted }) => accepted) ? EXIT.fine : EXIT.failed;
+}
+
+async function sendEvent(
+  endpoint: Endpoint,
+  secrets: string[],
+  path: string | undefined,
+  { id, type }: { id?: string; type?: string },
+): Promise<TestHandshake> {
+  const { definition } = endpoint;
+  const sample = path === undefined ? sampleEvent(definition, { id, type }) : undefined;
+  const body = sample
+    ? writePayload(definition, toPayload(definition, [sample.event], Date.now()))
+    : withTimeNow(definition, await readBytes(path!, 'the body'));
+  const request = endpoint.sign(body, secrets, { id, type: type ?? sample?.type });
+  const attempt = await endpoint.deliver(request);
+  return { ...attempt, accepted: isAccepted(definition, attempt.status) };
+}
+
+function withTimeNow(definition: SchemeDefinition, body: Buffer): Buffer {
+  if (!hasTimeInBody(definition)) return body;
+  const event = parseJson(decodeText(body, 'The body'), 'The body');
+  return isObject(event) ? rewriteJson(() => withTime(definition, event, Date.now())) : body;
+}
+
+async function sendHandshakes(endpoint: Endpoint, secret: string[]): Promise<TestHandshake[]> {
+  const { name, handshakes = [] } = endpoint.definition;
+  const verifyToken = readVerifyToken();
+  if (handshakes.length === 0) throw new Misuse(`${name} has no handshake.`);
+  if (verifyToken === undefined && handshakes.some(({ token }) => token))
+    throw new Misuse(NO_VERIFY_TOKEN);
+  const credentials = { secret, verifyToken, now: Date.now() };
+  return Promise.all(handshakes.map((handshake) => shakeHands(endpoint, handshake, credentials)));
 }
 
 function isPiped(): boolean {

@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { sampleEvent, toPayload, writePayload } from '../../js/cli/sample';
+import { asJson, check, hookvouch, listen, rawRequest } from './cli';
+import { serve } from './http';
+import { recording } from './receiver';
+
+/** Takes one sender through every command, with a key from `keygen`. */
+export function testEveryCommand(scheme) {
+  test(`${scheme} works through every command, and check passes our receiver`, async (t) => {
+    const definition = require(`../../senders/${scheme}.json`);
+    const { handshakes = [], signed } = definition;
+    const url = signed.includes('{url}') ? 'https://example.com/hook' : undefined;
+    const verifyToken = handshakes.some(({ token }) => token) ? 'chosen' : undefined;
+    const { secret, publicKey = secret } = await asJson(['keygen', '--scheme', scheme]);
+    const env = {
+      HOOKVOUCH_SECRET: secret,
+      PUBLIC_KEY: publicKey,
+      HOOKVOUCH_VERIFY_TOKEN: verifyToken,
+    };
+    const named = ['--scheme', scheme];
+    const address = url ? ['--url', url] : [];
+    const verifying = [...named, '--secret-env', 'PUBLIC_KEY'];
+    // A busy machine must not fail the senders that wait only a second.
+    const patient = ['--timeout', '30'];
+
+    const body = writePayload(
+      definition,
+      toPayload(definition, [sampleEvent(definition).event], Date.now()),
+    );
+    const { headers } = await asJson(['sign', ...named, ...address], { env, input: body });
+    const input = rawRequest({ body, headers });
+    assert.equal(
+      (await asJson(['verify', '-', ...verifying, ...address], { env, input })).ok,
+      true,
+    );
+
+    const listener = await listen(t, [...verifying, '--json'], { env });
+    const send = ['send', listener.url, ...named, ...patient];
+    const sent = await asJson(send, { env });
+    assert.deepEqual([sent.exit, sent.problem], [0, undefined]);
+    assert.equal(
+      JSON.parse(await listener.next()).outcome,
+      definition.samples ? 'sample' : 'handled',
+    );
+    if (handshakes.length > 0) {
+      assert.equal((await hookvouch([...send, '--handshake'], { env })).code, 0);
+      assert.equal(JSON.parse(await listener.next()).handshake, true);
+    }
+
+    const { receiver, reports, events } = recording({
+      scheme,
+      secrets: publicKey,
+      url,
+      verifyToken,
+    });
+    const found = await check(await serve(t, receiver.node), scheme, {
+      env,
+      args: [...address, ...patient],
+    });
+    assert.deepEqual(found, { exit: 0, failed: [], warned: [] });
+    assert.ok(reports.length <= 24);
+    assert.ok(
+      definition.samples
+        ? events.length === 0
+        : events.every(({ livemode }) => `${livemode}` === 'false'),
+    );
+  });
+}
