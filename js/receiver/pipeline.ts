@@ -46,7 +46,8 @@ export function createPipeline({ settings, share, underWay, observe }: Parts): R
         results = [answer.kind === 'failure' ? answer : HANDLED];
       }
     } catch (error) {
-      results = [(answer = { kind: 'failure', failure: SETUP_INVALID, error })];
+      answer = { kind: 'failure', failure: SETUP_INVALID, error };
+      results = [answer];
     }
     arrival.hold.release();
 

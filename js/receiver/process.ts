@@ -45,8 +45,7 @@ function run({ settings, share }: Parts, contents: JobContents): Result | Promis
   try {
     route = settings.gate.route(bytes, type);
   } catch (error) {
-    const { code, message, status } = error as WebhookError;
-    return { failure: { code, message, status } };
+    return { failure: error as WebhookError };
   }
   if (route === 'ignored') return IGNORED;
   const { storeTurns } = share();

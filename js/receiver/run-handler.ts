@@ -2,7 +2,7 @@
 import { DeadlineError, within } from '../deadline';
 import { admittedDelivery } from '../delivery';
 import type { AdmittedEvent } from '../engine/answers';
-import { BODY_INVALID } from '../json';
+import type { WebhookError } from '../errors';
 import { release, type AnyClaim } from './claim';
 import { Call } from './context';
 import { COMMIT_FAILED, HANDLER_FAILED, handlerTimeout, NOT_RECORDED } from './failures';
@@ -23,9 +23,9 @@ export async function runHandler(
   let payload: unknown;
   try {
     payload = delivery.json();
-  } catch {
+  } catch (error) {
     await release(settings, claim);
-    return { failure: BODY_INVALID };
+    return { failure: error as WebhookError };
   }
 
   const handler = typeof route === 'number' ? settings.handlers[route]! : settings.otherwise!;

@@ -1,7 +1,16 @@
 // Checks the options once, so that a wrong set-up fails at start-up.
 import { SERVICE_TIMEOUT_MS } from '../deadline';
 import { openGate, type Gate } from '../engine/gate';
-import { checkFunction, checkOptionNames, readNow, readNumber, requireFunction } from '../options';
+import {
+  checkFunction,
+  checkOptionNames,
+  readNow,
+  readNumber,
+  readText,
+  readTolerance,
+  readUrlOption,
+  requireFunction,
+} from '../options';
 import { createWriter, type Write } from '../queues/writer';
 import { resolveScheme, type Scheme } from '../schemes';
 import { memoryStore } from '../stores/memory';
@@ -79,7 +88,7 @@ export function readSettings(options: Options): Settings {
   const scheme = resolveScheme(options.scheme);
   const number = (name: keyof Options, fallback: number, least: number, most?: number): number =>
     readNumber(name, options[name], fallback, least, most);
-  const toleranceSeconds = number('toleranceSeconds', scheme.toleranceSeconds, 0);
+  const toleranceSeconds = readTolerance(options.toleranceSeconds, scheme);
   const maxBodyBytes = number('maxBodyBytes', scheme.maxBodyBytes, 1, LONGEST_BODY_BYTES);
   const { names, handlers, otherwise } = readHandlers(options);
   const namespace = readNamespace(options);
@@ -97,8 +106,8 @@ export function readSettings(options: Options): Settings {
       secrets: findSecrets ? 'function' : 'secrets' in options ? 'fixed' : 'none',
       tenant: tenant ? 'function' : tenant === null ? 'null' : 'unset',
       queues: queue !== undefined,
-      url: readText('url', options.url),
-      verifyToken: readText('verifyToken', options.verifyToken),
+      url: readUrlOption(options.url) || undefined,
+      verifyToken: readText('verifyToken', options.verifyToken) || undefined,
     },
     findSecrets ? undefined : secrets,
   );
@@ -131,11 +140,6 @@ export function readSettings(options: Options): Settings {
   };
 }
 
-function readText(name: string, value: unknown): string | undefined {
-  if (value === undefined || typeof value === 'string') return value;
-  throw new TypeError(`\`${name}\` must be a string.`);
-}
-
 function readRetentionMs(seconds: unknown, toleranceSeconds: number): number {
   // A request stays fresh for twice the tolerance. Forgotten sooner, it could be replayed.
   const least = Math.min(Math.max(2 * toleranceSeconds, 1), CENTURY_SECONDS);
@@ -161,7 +165,7 @@ function readStore(store: Options['store']): Store<unknown> {
 }
 
 function readNamespace({ store, namespace }: Options): string {
-  const name = readText('namespace', namespace)?.trim() ?? '';
+  const name = readText('namespace', namespace).trim();
   if (name === '' && store !== undefined) {
     throw new TypeError(
       "With a `store`, set `namespace` to a name for this endpoint, such as 'billing': one event can go to two endpoints that share the store.",

@@ -138,7 +138,7 @@ export interface ReceiverOptions<
   /** Stores each event and answers at once. A worker then gives each job to `receiver.process`. */
   queue?: Queue | undefined;
   /** For a sender that signs its URL: the address as you registered it. */
-  url?: string | undefined;
+  url?: string | URL | undefined;
   /** For a sender whose handshake shows a token: the one that you gave it. */
   verifyToken?: string | undefined;
   /** Gets every outcome, and is awaited for up to 1 s. Default: faults go to `console.error`. */
