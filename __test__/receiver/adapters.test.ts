@@ -201,7 +201,10 @@ test('each format of Lambda event gives its path and query', async () => {
       },
       '/live/hook?a=x%26y&a=2',
     ],
-    [{ path: '/hook', requestContext: { elb: {} }, queryStringParameters: { a: 'x%26y' } }, '/hook?a=x%26y'],
+    [
+      { path: '/hook', requestContext: { elb: {} }, queryStringParameters: { a: 'x%26y' } },
+      '/hook?a=x%26y',
+    ],
     [{ path: '/hook', queryStringParameters: null }, '/hook'],
   ];
   for (const [fields, path] of formats) {
@@ -232,7 +235,9 @@ test('a load balancer with multi-value headers gets its reply in that form', asy
   const result = await recording().receiver.lambda({
     requestContext: { elb: { targetGroupArn: 'arn' } },
     httpMethod: 'POST',
-    multiValueHeaders: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value]])),
+    multiValueHeaders: Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name, [value]]),
+    ),
     body: body.toString(),
   });
   assert.equal(result.statusCode, 200);
@@ -240,7 +245,13 @@ test('a load balancer with multi-value headers gets its reply in that form', asy
   assert.equal(result.isBase64Encoded, false);
 });
 
-const ANSWERED_204 = defineScheme({});
+const ANSWERED_204 = defineScheme({
+  name: 'quiet',
+  signature: { headers: ['quiet-signature'], encoding: 'hex' },
+  signed: '{body}',
+  id: { field: 'id' },
+  reply: { status: 204, empty: true },
+});
 const META = { scheme: 'meta', verifyToken: 'token' };
 const HANDSHAKE = { 'hub.mode': 'subscribe', 'hub.verify_token': 'token', 'hub.challenge': '1158' };
 
@@ -270,11 +281,19 @@ test('Lambda and handle answer a handshake by GET', async () => {
   const { receiver } = recording(META);
   const rawQueryString = String(new URLSearchParams(HANDSHAKE));
   const replies = await Promise.all([
-    receiver.lambda({ headers: {}, body: null, httpMethod: 'GET', queryStringParameters: HANDSHAKE }),
+    receiver.lambda({
+      headers: {},
+      body: null,
+      httpMethod: 'GET',
+      queryStringParameters: HANDSHAKE,
+    }),
     receiver.lambda({ headers: {}, requestContext: { http: { method: 'GET' } }, rawQueryString }),
     receiver.handle({ headers: {}, method: 'get', path: `/?${rawQueryString}` }),
   ]);
-  assert.deepEqual(replies.map(({ body }) => body), ['1158', '1158', '1158']);
+  assert.deepEqual(
+    replies.map(({ body }) => body),
+    ['1158', '1158', '1158'],
+  );
 });
 
 test("the Fastify plugin leaves the app's own page at its path alone", async () => {

@@ -18,7 +18,9 @@ async function invoke(receiver, { body, headers }, encoding) {
 
 test('a compressed body has one result on every adapter', async (t) => {
   const { receiver, reports, send } = recording();
-  const urls = await Promise.all(Object.values(READING_THE_STREAM).map((mount) => mount(t, receiver)));
+  const urls = await Promise.all(
+    Object.values(READING_THE_STREAM).map((mount) => mount(t, receiver)),
+  );
   const ways = [
     send,
     (request) => invoke(receiver, request, 'base64'),
@@ -64,18 +66,29 @@ for (const [version, express] of EXPRESSES) {
         assert.equal(await send(signed('utilia', body)), '500 failed BODY_NOT_RAW', body);
       assert.match(reports[0].message, /before app\.use\(express\.json\(\)\)/);
       assert.equal(await send(signed('utilia')), '200 handled');
-      assert.equal(await send(signed('utilia', event(), {}, OTHER_KEY)), '401 refused SIGNATURE_INVALID');
+      assert.equal(
+        await send(signed('utilia', event(), {}, OTHER_KEY)),
+        '401 refused SIGNATURE_INVALID',
+      );
     }
   });
 
   test(`${version}: text is verified, and wrongly decoded text is not called a forgery`, async (t) => {
     const { receiver } = recording();
-    const url = await serve(t, express().post('/', express.text({ type: () => true }), receiver.node));
+    const url = await serve(
+      t,
+      express().post('/', express.text({ type: () => true }), receiver.node),
+    );
     const send = async (request) => brief(await post(url, request));
     const content = event('PAID', { note: 'ñ' });
-    const inLatin1 = withHeaders(signed('utilia', content), { 'content-type': 'text/plain; charset=latin1' });
+    const inLatin1 = withHeaders(signed('utilia', content), {
+      'content-type': 'text/plain; charset=latin1',
+    });
     assert.equal(await send(inLatin1), '500 failed BODY_NOT_RAW');
-    assert.equal(await send(signed('utilia', `\ufeff${JSON.stringify(content)}`)), '500 failed BODY_NOT_RAW');
+    assert.equal(
+      await send(signed('utilia', `\ufeff${JSON.stringify(content)}`)),
+      '500 failed BODY_NOT_RAW',
+    );
     assert.equal(await send(signed('utilia', content)), '200 handled');
 
     const { body, headers } = inLatin1;

@@ -86,17 +86,26 @@ test('a body is the same however it is cut, and whatever length it claims', asyn
   const cuts = fc.array(fc.nat(300), { maxLength: 30 });
   const claims = fc.option(fc.nat(3000));
   await fc.assert(
-    fc.asyncProperty(fc.string({ unit: 'grapheme', size: 'medium' }), cuts, claims, async (note, sizes, claim) => {
-      const { receiver, events } = recording();
-      const content = event('PAID', { note });
-      const { body, headers } = signed('utilia', content);
-      const { controller, reply } = streaming(receiver, { ...headers, ...(claim && { 'content-length': claim }) });
-      let start = 0;
-      for (const size of [...sizes, Infinity]) controller.enqueue(body.subarray(start, (start += size)));
-      controller.close();
-      assert.equal(await reply, '200 handled');
-      assert.deepEqual(events, [content]);
-    }),
+    fc.asyncProperty(
+      fc.string({ unit: 'grapheme', size: 'medium' }),
+      cuts,
+      claims,
+      async (note, sizes, claim) => {
+        const { receiver, events } = recording();
+        const content = event('PAID', { note });
+        const { body, headers } = signed('utilia', content);
+        const { controller, reply } = streaming(receiver, {
+          ...headers,
+          ...(claim && { 'content-length': claim }),
+        });
+        let start = 0;
+        for (const size of [...sizes, Infinity])
+          controller.enqueue(body.subarray(start, (start += size)));
+        controller.close();
+        assert.equal(await reply, '200 handled');
+        assert.deepEqual(events, [content]);
+      },
+    ),
     SEEDED,
   );
 });
@@ -122,7 +131,10 @@ test('when the room is full, the largest upload gets a 503 and a small delivery 
 
 test('a verified delivery keeps its room, and a claimed length takes none', async () => {
   const [started, finish] = [deferred(), deferred()];
-  const { receiver, send } = recording({ ...SMALL, on: { SLOW: () => (started.resolve(), finish.promise) } });
+  const { receiver, send } = recording({
+    ...SMALL,
+    on: { SLOW: () => (started.resolve(), finish.promise) },
+  });
   const claiming = streaming(receiver, { ...signed('utilia').headers, 'content-length': 10_000 });
   await claiming.write(new Uint8Array(1));
   const { body, headers } = signed('utilia', JSON.stringify(event('SLOW')).padEnd(9990));
@@ -151,7 +163,10 @@ test('every way of ending gives the room back', async () => {
     await write(new Uint8Array(9000));
     end(controller);
     assert.equal(await reply, expected);
-    assert.equal(await send(signed('utilia', JSON.stringify(event()).padEnd(10_000))), '200 handled');
+    assert.equal(
+      await send(signed('utilia', JSON.stringify(event()).padEnd(10_000))),
+      '200 handled',
+    );
   }
   assert.equal(reports.at(-2).error, hostError);
 });
@@ -159,7 +174,12 @@ test('every way of ending gives the room back', async () => {
 test('a stream with no end is refused, and is not read for ever', async () => {
   const body = new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(64)) });
   const { headers } = signed('utilia');
-  const request = new Request('http://localhost/', { method: 'POST', headers, body, duplex: 'half' });
+  const request = new Request('http://localhost/', {
+    method: 'POST',
+    headers,
+    body,
+    duplex: 'half',
+  });
   assert.equal((await recording(SMALL).receiver.fetch(request)).status, 413);
   await setTimeout(5);
 });
@@ -185,11 +205,15 @@ test('the budget is never overdrawn, and evicts only a largest upload, for a sma
         }
         const before = new Map(held);
         const fits = total() - mine.bytes + action <= 1000;
-        const largest = Math.max(0, ...[...held.values()].map((one) => (one.isKept ? 0 : one.bytes)));
+        const largest = Math.max(
+          0,
+          ...[...held.values()].map((one) => (one.isKept ? 0 : one.bytes)),
+        );
         if (mine.hold.reserve(action)) mine.bytes = action;
         else assert.ok(!fits && largest <= action * 1.05);
         for (const [other, { bytes, isKept }] of before) {
-          if (!held.has(other)) assert.ok(!fits && !isKept && bytes > action && bytes * 1.05 >= largest);
+          if (!held.has(other))
+            assert.ok(!fits && !isKept && bytes > action && bytes * 1.05 >= largest);
         }
         assert.ok(total() <= 1000);
       }

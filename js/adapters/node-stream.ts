@@ -16,7 +16,9 @@ export function readStream(stream: Readable, source: Source, limits: Limits): Pr
       return stream.errored ? collector.fail(stream.errored) : collector.abort();
     const encoding = stream.readableEncoding;
     stream.on('data', (chunk: Uint8Array | string) =>
-      collector.add(typeof chunk === 'string' ? globalThis.Buffer.from(chunk, encoding ?? 'utf8') : chunk),
+      collector.add(
+        typeof chunk === 'string' ? globalThis.Buffer.from(chunk, encoding ?? 'utf8') : chunk,
+      ),
     );
     stream.on('end', () => collector.end(Boolean(encoding)));
     stream.on('error', (error) => collector.fail(error));

@@ -45,7 +45,10 @@ test('SvelteKit receives, and its own limits are named', async (t) => {
   const { 'content-type': _, ...untyped } = headers;
   const url = `${host.base}/webhooks/utilia`;
   const response = await fetch(url, { method: 'POST', body, headers: untyped });
-  assert.equal(brief({ status: response.status, body: await response.text() }), '500 failed BODY_MISSING');
+  assert.equal(
+    brief({ status: response.status, body: await response.text() }),
+    '500 failed BODY_MISSING',
+  );
   assert.match(host.last('message').message, /no Content-Type/);
   assert.equal(await host.send({ body, headers }), '200 handled');
 

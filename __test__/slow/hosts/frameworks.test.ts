@@ -23,7 +23,10 @@ for (const [name, text] of Object.entries({
 }
 
 test('Fastify receives beside its common plugins, and their hooks still run', async (t) => {
-  for (const rawBody of ['{}', "{ encoding: false, runFirst: true, routes: ['/webhooks/utilia'] }"]) {
+  for (const rawBody of [
+    '{}',
+    "{ encoding: false, runFirst: true, routes: ['/webhooks/utilia'] }",
+  ]) {
     const plugins = `
       for (const name of ['formbody', 'compress', 'helmet', 'cors']) await app.register(import('@fastify/' + name));
       await app.register(import('@fastify/multipart'), { attachFieldsToBody: true });
@@ -78,7 +81,7 @@ test('NestJS on Fastify is told to keep the bytes, and then receives', async (t)
 
 const KOA_PARSER_FIRST = ['new Koa();', 'new Koa().use(bodyParser());'];
 
-test("Koa receives after its parser, and text that lost a byte is not called a forgery", async (t) => {
+test('Koa receives after its parser, and text that lost a byte is not called a forgery', async (t) => {
   const host = await run(t, fromGuide('new Koa', KOA_PARSER_FIRST));
   await host.assertReceives();
   assert.equal(await host.send(compressed(oddlySpaced(event(), 'fullclass'))), '200 handled');
@@ -153,7 +156,10 @@ test("the guide's function inflates a body for a Fetch host", async (t) => {
     ["'hono';", "'hono'; import { inflated } from './inflated.js';"],
     ['(c.req.raw)', '(inflated(c.req.raw))'],
   );
-  const host = await run(t, HONO_SERVER, { ...files, 'inflated.js': fromGuide('function inflated') });
+  const host = await run(t, HONO_SERVER, {
+    ...files,
+    'inflated.js': fromGuide('function inflated'),
+  });
   await host.assertReceives();
   assert.equal(await host.send(compressed(signed('fullclass'))), '200 handled');
 });

@@ -39,7 +39,10 @@ async function startSmall(t, listener) {
     /** In MB more than when idle: what is held now, and the most that the process has ever had. */
     async growth() {
       const { held, peak } = await measure();
-      return { held: Math.round((held - idle.held) / MB), peak: Math.round((peak - idle.peak) / MB) };
+      return {
+        held: Math.round((held - idle.held) / MB),
+        peak: Math.round((peak - idle.peak) / MB),
+      };
     },
   };
 }

@@ -37,11 +37,18 @@ export function fromGuide(text, ...changes) {
   const tsconfigRaw = { compilerOptions: { experimentalDecorators: true } };
   return transformSync(code, { loader: 'ts', tsconfigRaw })
     .code.replace('listen(3e3)', "listen(process.env.PORT, '127.0.0.1')")
-    .replace('port: 3e3', "port: Number(process.env.PORT), host: '127.0.0.1', hostname: '127.0.0.1'");
+    .replace(
+      'port: 3e3',
+      "port: Number(process.env.PORT), host: '127.0.0.1', hostname: '127.0.0.1'",
+    );
 }
 
 export function project(t, files) {
-  const cwd = folderWith(t, { 'package.json': '{"type":"module"}', 'given.mjs': RECEIVER, ...files });
+  const cwd = folderWith(t, {
+    'package.json': '{"type":"module"}',
+    'given.mjs': RECEIVER,
+    ...files,
+  });
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/hookvouch'));
   for (const modules of ['__test__/ecosystem/node_modules', 'node_modules']) {

@@ -6,7 +6,11 @@ import { succeed } from '../../support/process';
 import { withHeaders } from '../../support/receiver';
 import { fromGuide, project, run } from './project';
 
-const CONTENT_TYPES = ['text/plain', 'application/octet-stream', 'application/x-www-form-urlencoded'];
+const CONTENT_TYPES = [
+  'text/plain',
+  'application/octet-stream',
+  'application/x-www-form-urlencoded',
+];
 
 async function assertTakesAnyType(host) {
   for (const type of CONTENT_TYPES) {
@@ -31,7 +35,10 @@ const FUNCTIONS = ['node_modules/@google-cloud/functions-framework/build/src/mai
 const TARGET = { FUNCTION_TARGET: 'utilia' };
 
 test("Google's functions framework keeps the bytes, and the receiver finds them", async (t) => {
-  const host = await project(t, { 'index.js': fromGuide('functions-framework') }).start(FUNCTIONS, TARGET);
+  const host = await project(t, { 'index.js': fromGuide('functions-framework') }).start(
+    FUNCTIONS,
+    TARGET,
+  );
   await host.assertReceives({ size: 200_000 });
   await assertTakesAnyType(host);
   assert.equal(await host.send(compressed(signed('fullclass'))), '200 handled');
@@ -73,7 +80,11 @@ test('Middy is told to drop its parser, and then receives', async (t) => {
   });
   const invoke = (file, encoding) => {
     const { body, headers } = oddlySpaced(event(), 'fullclass');
-    const given = { headers, body: body.toString(encoding), isBase64Encoded: encoding === 'base64' };
+    const given = {
+      headers,
+      body: body.toString(encoding),
+      isBase64Encoded: encoding === 'base64',
+    };
     return succeed(process.execPath, ['invoke.js', file, JSON.stringify(given)], { cwd, env });
   };
   for (const encoding of ['utf8', 'base64']) {
