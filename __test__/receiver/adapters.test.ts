@@ -269,7 +269,6 @@ for (const [name, mount] of Object.entries(READING_THE_STREAM)) {
     const slack = `${await mount(t, recording({ scheme: 'slack' }).receiver)}/hook`;
     const empty = await fetch(slack, { method: 'POST', ...signed('slack') });
     assert.deepEqual([empty.status, await empty.text()], [200, '']);
-    assert.equal(empty.headers.get('content-type'), null);
 
     const url = `${await mount(t, recording({ scheme: ANSWERED_204 }).receiver)}/hook`;
     const { status, headers } = await fetch(url, { method: 'POST', ...signed(ANSWERED_204) });

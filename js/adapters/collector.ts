@@ -68,7 +68,8 @@ export class Collector {
   end(wasText: boolean): void {
     if (!this.isOpen) return;
     const { buffer, length } = this;
-    const bytes = length === buffer.length ? buffer : buffer.subarray(0, length);
+    // A view would keep the spare room, which the budget stops counting.
+    const bytes = length === buffer.length ? buffer : copyOf(buffer.subarray(0, length));
     this.settle(fromBytes(bytes, this.source, wasText));
   }
 
