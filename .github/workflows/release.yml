@@ -24,15 +24,17 @@ jobs:
       - name: Check that the tag is the package's version
         if: github.event_name == 'push'
         run: test "$GITHUB_REF_NAME" = "v$(jq -r .version package.json)"
-      - uses: mamba-org/setup-micromamba@v2
-      - run: npm run build:cross
-      - run: npm run release:pack
-      - uses: actions/upload-artifact@v4
+      - uses: mamba-org/setup-micromamba@v3
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: npm run release -- build
+      - run: npm run release -- pack
+      - uses: actions/upload-artifact@v6
         with:
           name: release
           path: release/
 
-  # Installs the very tarballs that will be published, each on its own platform.
+  # Installs the very tarballs that will be published, each on its own platform, and tries
+  # both engines there.
   smoke:
     needs: build
     runs-on: ${{ matrix.runner }}
@@ -58,10 +60,11 @@ jobs:
         cd __test__ && echo {} > package.json &&
         npm install --ignore-scripts --omit=optional ../release/hookvouch-[0-9]*.tgz
         ../release/hookvouch-binding-${{ matrix.platform }}-*.tgz &&
-        node support/smoke.cjs
+        HOOKVOUCH_ENGINE=native node support/smoke.cjs native &&
+        node --no-addons support/smoke.cjs wasm
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: release
           path: release
@@ -87,12 +90,10 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-          registry-url: https://registry.npmjs.org
-      - uses: actions/download-artifact@v5
+          package-manager-cache: false
+      - uses: actions/download-artifact@v7
         with:
           name: release
           path: release
-      - run: npm run release:publish -- https://registry.npmjs.org
-        env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
-          NPM_CONFIG_PROVENANCE: 'true'
+      # npm exchanges this job's identity for the right to publish, and adds the provenance.
+      - run: npm run release -- publish https://registry.npmjs.org

@@ -5,48 +5,87 @@ import { test } from 'node:test';
 import { buildSync } from 'esbuild';
 import { version } from '../../package.json';
 import { faultsOf } from '../../scripts/lib/inspect';
-import { ROOT } from '../support/fixtures';
-import { HOST, HOST_BINARY } from '../support/packages';
+import { DIST, ROOT } from '../../scripts/lib/run';
+import { HOST, HOST_BINARY, noWasm } from '../support/packages';
 import { execute, folderWith } from '../support/process';
 
 const binary = readFileSync(HOST_BINARY);
-const library = readFileSync(join(ROOT, 'dist/index.js'), 'utf8');
 const glibcOnly = { skip: !HOST.endsWith('-gnu') };
+const needsWasm = { skip: noWasm };
 
-const main = (code = library) => ({
-  'node_modules/hookvouch/package.json': '{"name":"hookvouch","main":"dist/index.js"}',
-  'node_modules/hookvouch/dist/index.js': code,
-});
+const APP = `
+  const { engine, webhooks } = require('hookvouch');
+  const { body, headers } = webhooks.sign({ event: 'PAID' }, 'key', { scheme: 'utilia' });
+  console.log(engine, webhooks.parse(body, headers, 'key').event);`;
+
+/** The main package and an app. `edit` may change the code of each file of dist/. */
+function main(edit = (code, _name) => code) {
+  const files = {
+    'app.js': APP,
+    'node_modules/hookvouch/package.json': readFileSync(join(ROOT, 'package.json')),
+  };
+  for (const name of ['index.js', 'wasm.js', 'addon.js', 'bundled.mjs']) {
+    files[`node_modules/hookvouch/dist/${name}`] = edit(
+      readFileSync(join(DIST, name), 'utf8'),
+      name,
+    );
+  }
+  return files;
+}
 const binding = (platform, content = binary) => ({
   [`node_modules/@hookvouch/binding-${platform}/package.json`]: '{"main":"addon.node"}',
   [`node_modules/@hookvouch/binding-${platform}/addon.node`]: content,
 });
+const installed = (t, files = {}) => folderWith(t, { ...main(), ...binding(HOST), ...files });
+const asVersion99 = (code) => code.replace(`"${version}"`, '"99.0.0"');
 
-async function assertCannotLoad(
-  cwd,
-  message,
-  args = ['-e', 'require("hookvouch")'],
-  platform = HOST,
-) {
-  const { stderr } = await execute(process.execPath, args, { cwd });
-  assert.match(
-    stderr,
-    new RegExp(`Error: hookvouch cannot load its binary for ${platform}.*${message}`),
-  );
+const run = (cwd, engine, args = ['app.js']) =>
+  execute(process.execPath, args, { cwd, env: { HOOKVOUCH_ENGINE: engine } });
+const ranOn = (engine) => ({ code: 0, stdout: `${engine} PAID\n`, stderr: '' });
+
+function assertUnavailable({ stderr }, message) {
+  assert.match(stderr, new RegExp(`Error: hookvouch cannot load its binary.*${message}`));
   assert.match(stderr, /code: 'HOOKVOUCH_BINARY_UNAVAILABLE'/);
 }
 
+/** WebAssembly takes over without a word, and HOOKVOUCH_ENGINE=native says why it had to. */
+async function assertFallsBack(cwd, message, args) {
+  assertUnavailable(await run(cwd, 'native', args), message);
+  if (!noWasm) assert.deepEqual(await run(cwd, '', args), ranOn('wasm'));
+}
+
+test('the addon is used where it loads, and nothing else is touched', async (t) => {
+  const cwd = installed(t, {
+    'node_modules/hookvouch/dist/wasm.js': 'throw new Error("wasm.js was loaded")',
+    'node_modules/hookvouch/dist/rest.js': 'throw new Error("rest.js was loaded")',
+    'app.js': `delete globalThis.WebAssembly; ${APP}`,
+    'app.mjs': `import { createReceiver } from 'hookvouch'; import './app.js';`,
+  });
+  for (const app of ['app.js', 'app.mjs'])
+    assert.deepEqual(await run(cwd, '', [app]), ranOn('native'));
+});
+
+test('HOOKVOUCH_ENGINE chooses, in any letter case', needsWasm, async (t) => {
+  const cwd = installed(t);
+  assert.deepEqual(await run(cwd, ' WASM\n'), ranOn('wasm'));
+  assert.deepEqual(await run(cwd, 'Native'), ranOn('native'));
+  assert.match(
+    (await run(cwd, 'addon')).stderr,
+    /TypeError: HOOKVOUCH_ENGINE is "addon".*"native" or "wasm"/,
+  );
+});
+
 test('a missing optional package', (t) =>
-  assertCannotLoad(folderWith(t, main()), `binding-${HOST} is not installed.*--omit=optional`));
+  assertFallsBack(folderWith(t, main()), `binding-${HOST} is not installed.*--omit=optional`));
 
 test('node_modules from another platform', (t) =>
-  assertCannotLoad(
+  assertFallsBack(
     folderWith(t, { ...main(), ...binding('win32-arm64') }),
-    'installed for win32-arm64.*npm ci',
+    `for ${HOST}.*installed for win32-arm64.*npm ci`,
   ));
 
 test('the wrong libc', glibcOnly, (t) =>
-  assertCannotLoad(
+  assertFallsBack(
     folderWith(t, { ...main(), ...binding(HOST.replace('gnu', 'musl')) }),
     'for musl.*uses glibc.*npm ci',
   ),
@@ -57,63 +96,109 @@ test('a glibc that is too old', glibcOnly, async (t) => {
     binary.toString('latin1').replace(/GLIBC_2\.\d\d\0/, 'GLIBC_9.99\0'),
     'latin1',
   );
-  await assertCannotLoad(
-    folderWith(t, { ...main(), ...binding(HOST, needsNewer) }),
-    'older than 9.99.*newer system',
-  );
+  await assertFallsBack(installed(t, binding(HOST, needsNewer)), 'older than 9.99.*newer system');
   assert.ok(faultsOf(needsNewer).includes('needs glibc 9.99'));
 });
 
 test('a damaged binary', (t) =>
-  assertCannotLoad(folderWith(t, { ...main(), ...binding(HOST, 'text') }), 'damaged.*npm install'));
+  assertFallsBack(installed(t, binding(HOST, 'text')), 'damaged.*npm install'));
 
-test('a mismatched version', (t) =>
-  assertCannotLoad(
-    folderWith(t, { ...main(library.replace(`"${version}"`, '"99.0.0"')), ...binding(HOST) }),
+test('an addon of another version', (t) =>
+  assertFallsBack(
+    installed(t, main(asVersion99)),
     `is version ${version}, but hookvouch is version 99.0.0`,
   ));
 
-test('an unsupported platform', (t) =>
-  assertCannotLoad(
-    folderWith(t, main()),
-    'not supported',
-    ['-e', 'Object.defineProperty(process, "platform", { value: "aix" }); require("hookvouch")'],
-    'aix',
-  ));
-
-test('a bundled loader', (t) => {
-  const cwd = folderWith(t);
-  buildSync({
-    entryPoints: [join(ROOT, 'dist/index.js')],
-    bundle: true,
-    platform: 'node',
-    outfile: join(cwd, 'out/app.js'),
-  });
-  return assertCannotLoad(cwd, 'a bundler.*--external:hookvouch', ['out/app.js']);
+test('an addon from before there were two engines', (t) => {
+  const older = `process.dlopen = (addon) => { addon.exports.version = () => '${version}'; };`;
+  return assertFallsBack(installed(t, { 'app.js': older + APP }), 'of an older version');
 });
 
-test('it works when only worker threads load it, one after another and at once', async (t) => {
-  const cwd = folderWith(t, {
-    ...main(),
-    ...binding(HOST),
-    'worker.js': `
+test('an unsupported platform', (t) => {
+  const onAix = 'Object.defineProperty(process, "platform", { value: "aix" });';
+  return assertFallsBack(installed(t, { 'app.js': onAix + APP }), 'for aix.*not supported');
+});
+
+test('--no-addons', (t) =>
+  assertFallsBack(installed(t), 'forbids native addons', ['--no-addons', 'app.js']));
+
+test("Node's permission model", needsWasm, async (t) => {
+  const cwd = installed(t);
+  const flag = ['--permission', '--experimental-permission'].find((name) =>
+    process.allowedNodeEnvironmentFlags.has(name),
+  );
+  const args = ['--no-warnings', flag, `--allow-fs-read=${cwd}`, 'app.js'];
+  await assertFallsBack(cwd, '--allow-addons', args);
+});
+
+function bundle(t, files, conditions) {
+  const [project, out] = [installed(t, files), folderWith(t)];
+  buildSync({
+    entryPoints: [join(project, 'app.js')],
+    bundle: true,
+    platform: 'node',
+    conditions,
+    outdir: out,
+  });
+  return out;
+}
+
+test('a bundle', (t) => assertFallsBack(bundle(t), 'a bundle.*--external:hookvouch'));
+
+test('a bundle of the build for Node.js', (t) => {
+  const rest = { 'node_modules/hookvouch/dist/rest.js': readFileSync(join(DIST, 'rest.js')) };
+  return assertFallsBack(bundle(t, rest, []), 'a bundle.*--external:hookvouch');
+});
+
+test('a bundle beside an installed package of another version', (t) => {
+  const code = readFileSync(join(bundle(t, main(asVersion99)), 'app.js'));
+  return assertFallsBack(installed(t, { 'app.js': code }), 'but hookvouch is version 99.0.0');
+});
+
+test('with neither engine, the error gives both causes', needsWasm, async (t) => {
+  const jitless = await run(folderWith(t, main()), '', ['--jitless', 'app.js']);
+  assertUnavailable(jitless, 'is not installed.*cannot start its WebAssembly.*--jitless');
+
+  const withoutWasm = main((code) => code.replace(/["']AGFzbQ[\w+/=]+["']/, '""'));
+  assertUnavailable(
+    await run(folderWith(t, withoutWasm), ''),
+    'is not installed.*built without WebAssembly.*rustup target add',
+  );
+});
+
+for (const engine of ['native', 'wasm'])
+  test(
+    `${engine} works when only worker threads load it, one after another and at once`,
+    { skip: engine === 'wasm' && noWasm },
+    async (t) => {
+      const cwd = folderWith(t, {
+        ...main(),
+        ...binding(HOST),
+        'worker.js': `
       const { createVerifier, webhooks } = require('hookvouch');
       const { body, headers } = webhooks.sign({ event: 'PAID' }, 'key', { scheme: 'utilia' });
       console.log(createVerifier({ scheme: 'utilia', secrets: 'key' }).verify(body, headers).type);`,
-    'main.mjs': `
+        'main.mjs': `
       import { once } from 'node:events';
       import { Worker } from 'node:worker_threads';
       const work = () => once(new Worker('./worker.js'), 'exit');
       for (let round = 0; round < 3; round++) await Promise.all([work(), work()]);`,
-  });
-  assert.deepEqual(await execute(process.execPath, ['main.mjs'], { cwd }), {
-    code: 0,
-    stdout: 'PAID\n'.repeat(6),
-    stderr: '',
-  });
-});
+      });
+      assert.deepEqual(
+        await execute(process.execPath, ['main.mjs'], { cwd, env: { HOOKVOUCH_ENGINE: engine } }),
+        {
+          code: 0,
+          stdout: 'PAID\n'.repeat(6),
+          stderr: '',
+        },
+      );
+    },
+  );
 
 test('a binary that is too large or holds a build path is not released', () => {
   assert.deepEqual(faultsOf(Buffer.from('\0GLIBC_2.17\0GLIBC_2.2.5\0')), []);
-  assert.match(faultsOf(Buffer.from(ROOT.padEnd(1.5e6))).join(), /not under 1.5 MB.*holds the path/);
+  assert.match(
+    faultsOf(Buffer.from(ROOT.padEnd(1.5e6))).join(),
+    /not under 1.5 MB.*holds the path/,
+  );
 });

@@ -1,12 +1,18 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { version } from '../../package.json';
 import { currentPlatform } from '../../js/engine/platform';
-import { ROOT } from './fixtures';
+import { DIST, output, ROOT } from '../../scripts/lib/run';
+import { WASM_FILE } from '../../scripts/lib/wasm';
 
 export const HOST = currentPlatform();
-export const HOST_BINARY = join(ROOT, `dist/hookvouch.${HOST}.node`);
+export const HOST_BINARY = join(DIST, `hookvouch.${HOST}.node`);
+export const ECOSYSTEM = join(ROOT, '__test__/ecosystem');
+
+/** The reason to skip, if the build could get no toolchain for WebAssembly. CI never skips. */
+export const noWasm =
+  !existsSync(WASM_FILE) && !process.env.CI && 'SKIPPED: no WebAssembly was built';
 
 /** Lays the packed packages out in a project as npm would on that platform. */
 export function unpack(tarballs, project, platform = HOST) {
@@ -15,5 +21,21 @@ export function unpack(tarballs, project, platform = HOST) {
     const tarball = join(tarballs, `${name.replace('@', '').replace('/', '-')}-${version}.tgz`);
     mkdirSync(folder, { recursive: true });
     execFileSync('tar', ['-xzf', tarball, '--strip-components=1', '-C', folder]);
+  }
+}
+
+/** Copies packages that `install` has, and all that they need, into a project. */
+export function copyPackages(install, names, project) {
+  const cwd = dirname(realpathSync(join(install, 'node_modules')));
+  const query = names.map((name) => `:root > #${name}, :root > #${name} *`).join(', ');
+  for (const { location } of JSON.parse(output('npm', ['query', query], { cwd }))) {
+    cpSync(join(cwd, location), join(project, location), { recursive: true, force: false });
+  }
+}
+
+/** Makes `support/smoke.cjs` runnable in a project. */
+export function copySmokeSuite(project) {
+  for (const name of ['support/smoke.cjs', 'support/verdicts.cjs', 'vectors']) {
+    cpSync(join(ROOT, '__test__', name), join(project, name), { recursive: true });
   }
 }

@@ -11,13 +11,24 @@ import { setTimeout } from 'node:timers/promises';
 // A child that inherited this would report to the test runner instead of printing.
 const { NODE_TEST_CONTEXT: _, ...inherited } = process.env;
 
+/** No tool may report to its makers, or ask them for a newer version. */
+export const QUIET = {
+  DO_NOT_TRACK: '1',
+  DENO_NO_UPDATE_CHECK: '1',
+  NEXT_TELEMETRY_DISABLED: '1',
+  npm_config_update_notifier: 'false',
+  WRANGLER_HIDE_BANNER: 'true',
+  WRANGLER_SEND_ERROR_REPORTS: 'false',
+  WRANGLER_SEND_METRICS: 'false',
+};
+
 export function findProgram(name, moreFolders = []) {
   const folders = [...moreFolders, ...process.env.PATH.split(delimiter)];
   return folders.map((folder) => join(folder, name)).find(existsSync);
 }
 
 export function start(program, args, { env, ...options } = {}) {
-  return spawn(program, args, { ...options, env: { ...inherited, ...env } });
+  return spawn(program, args, { ...options, env: { ...inherited, ...QUIET, ...env } });
 }
 
 export const hasEnded = (child) => child.exitCode !== null || child.signalCode !== null;

@@ -1,9 +1,11 @@
-// The verdict cases and a receiver, through the installed package, on any runtime.
+// node smoke.cjs <engine>: the verdict cases and a receiver, through the installed package, on any
+// runtime. It fails unless the package chose that engine.
 const assert = require('node:assert/strict');
 const hookvouch = require('hookvouch');
 const { CASES, checkCase } = require('./verdicts.cjs');
 
 async function main() {
+  assert.equal(hookvouch.engine, process.argv[2]);
   for (const expected of CASES) checkCase(hookvouch, expected);
   const options = { scheme: 'standard-webhooks', secrets: 'whsec_a2V5' };
   const receiver = hookvouch.createReceiver({ ...options, otherwise() {} });
@@ -16,11 +18,8 @@ async function main() {
     );
     assert.deepEqual(await response.json(), { outcome });
   }
-  const [binary] = Object.keys(require.cache).filter((path) => path.endsWith('.node'));
   const { bun, deno, node } = process.versions;
-  console.log(
-    `${CASES.length} cases passed on ${bun ?? deno ?? node} with ${binary.split(/[\\/]/).at(-1)}`,
-  );
+  console.log(`${CASES.length} cases passed on ${bun ?? deno ?? node}, ${hookvouch.engine}`);
 }
 
 main().catch((error) => {

@@ -1,6 +1,5 @@
 // Works out why the binary did not load. Each message names the platform, the cause and the fix.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { unavailable } from './load-choice';
 
 const REINSTALL = 'delete node_modules and package-lock.json, then run `npm install`';
 
@@ -9,16 +8,16 @@ export function loadError(platform: string, cause?: unknown): Error {
   return failure(platform, cause === undefined ? unsupported() : diagnose(platform, cause), cause);
 }
 
-export function versionError(platform: string, found: string, expected: string): Error {
+export function versionError(platform: string, found: string | undefined, expected: string): Error {
+  const actual = found === undefined ? 'of an older version' : `version ${found}`;
   return failure(
     platform,
-    `the binary is version ${found}, but hookvouch is version ${expected}. To match them, ${REINSTALL}.`,
+    `the binary is ${actual}, but hookvouch is version ${expected}. To match them, ${REINSTALL}.`,
   );
 }
 
 function failure(platform: string, reason: string, cause?: unknown): Error {
-  const error = new Error(`hookvouch cannot load its binary for ${platform}: ${reason}`, { cause });
-  return Object.assign(error, { code: 'HOOKVOUCH_BINARY_UNAVAILABLE' });
+  return unavailable(`hookvouch cannot load its binary for ${platform}: ${reason}`, cause);
 }
 
 function unsupported(): string {
@@ -29,13 +28,16 @@ function unsupported(): string {
 }
 
 function diagnose(platform: string, cause: unknown): string {
-  const { code, message = '' } = cause as { code?: string; message?: string };
+  const { code, name, message = '' } = cause as Partial<NodeJS.ErrnoException>;
   const neededGlibc = /GLIBC_([\d.]+)'? not found/.exec(message)?.[1];
   if (neededGlibc !== undefined) {
     return `this system's glibc is older than ${neededGlibc}, which the binary needs. Use a newer system or image. The published binaries need glibc 2.17; one built from source needs that of the machine that built it.`;
   }
   if (code === 'ERR_DLOPEN_DISABLED') {
     return 'this process forbids native addons. Remove --no-addons, or add --allow-addons.';
+  }
+  if (name === 'NotCapable') {
+    return 'Deno may not load it. Add --allow-ffi, --allow-read and --allow-sys.';
   }
   if (isBundled()) {
     return "a bundler copied hookvouch's loader away from its binary. Keep the package external and deploy it in node_modules: `--external:hookvouch` for esbuild, `externals` for webpack, `serverExternalPackages` for Next.js.";
@@ -62,7 +64,8 @@ function withoutLibc(platform: string): string {
 }
 
 function installedPlatforms(): string[] {
-  // Loaded here, because it takes milliseconds that only a failure should pay.
+  const { existsSync, readdirSync }: typeof import('node:fs') = require('node:fs');
+  const { join }: typeof import('node:path') = require('node:path');
   const { createRequire }: typeof import('node:module') = require('node:module');
   const searched = createRequire(__filename).resolve.paths('@hookvouch/binding') ?? [];
   const names = [__dirname, ...searched.map((folder) => join(folder, '@hookvouch'))]
@@ -74,6 +77,8 @@ function installedPlatforms(): string[] {
 
 function isBundled(): boolean {
   try {
+    const { readFileSync }: typeof import('node:fs') = require('node:fs');
+    const { join }: typeof import('node:path') = require('node:path');
     return (
       JSON.parse(readFileSync(join(__dirname, '../package.json'), 'utf8')).name !== 'hookvouch'
     );

@@ -1,44 +1,19 @@
-import { existsSync } from 'node:fs';
-import { join, toNamespacedPath } from 'node:path';
+// The loader of Node.js, Bun and Deno. The build puts load-bundled.ts or load-edge.ts in its place.
 import { version } from '../../package.json';
-import { loadError, versionError } from './load-error';
-import { currentPlatform } from './platform';
 import type { Binding } from './binding';
+import { openAddon } from './load-addon';
+import { chooseEngine, type Engine } from './load-choice';
 
-export const engine: 'native' | 'wasm' = 'native';
-export const binding: Binding = load(currentPlatform());
+const chosen = chooseEngine(
+  () => openAddon(version),
+  () => {
+    // Required late, because it holds the whole WebAssembly as text.
+    const { openEmbedded }: typeof import('./load-embedded') = require('./load-embedded');
+    return openEmbedded();
+  },
+);
 
-function load(platform: string): Binding {
-  // An install from git or a tarball holds the binary that was built for it.
-  const localPath = join(__dirname, `hookvouch.${platform}.node`);
-  let addon: { binding(): Binding } | undefined;
-  try {
-    // Each name is written out, and inside this `try`, so that file tracers and bundlers find the
-    // package that is installed and excuse the rest.
-    if (existsSync(localPath)) addon = open(localPath);
-    else if (platform === 'linux-x64-gnu') addon = require('@hookvouch/binding-linux-x64-gnu');
-    else if (platform === 'linux-x64-musl') addon = require('@hookvouch/binding-linux-x64-musl');
-    else if (platform === 'linux-arm64-gnu') addon = require('@hookvouch/binding-linux-arm64-gnu');
-    else if (platform === 'linux-arm64-musl')
-      addon = require('@hookvouch/binding-linux-arm64-musl');
-    else if (platform === 'darwin-x64') addon = require('@hookvouch/binding-darwin-x64');
-    else if (platform === 'darwin-arm64') addon = require('@hookvouch/binding-darwin-arm64');
-    else if (platform === 'win32-x64') addon = require('@hookvouch/binding-win32-x64');
-    else if (platform === 'win32-arm64') addon = require('@hookvouch/binding-win32-arm64');
-  } catch (error) {
-    throw loadError(platform, error);
-  }
-  if (addon === undefined) throw loadError(platform);
-  // A bundler's file loader gives the binary's path in place of the binary.
-  if (typeof addon.binding !== 'function') throw loadError(platform, new Error('not an addon'));
-  const found = addon.binding();
-  if (found.version() !== version) throw versionError(platform, found.version(), version);
-  return found;
-}
+export const binding: Binding = chosen.binding;
 
-/** Not `require`, whose computed argument a bundler would try to follow. */
-function open(path: string): { binding(): Binding } {
-  const addon = { exports: {} };
-  process.dlopen(addon, toNamespacedPath(path));
-  return addon.exports as { binding(): Binding };
-}
+/** Which form of the core is running. The addon is used wherever it loads. */
+export const engine: Engine = chosen.engine;

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-
 /** Such as `linux-x64-gnu` or `darwin-arm64`: the suffix of a binary and of its package. */
 export function currentPlatform(): string {
   const { platform, arch } = process;
@@ -10,6 +8,7 @@ export function currentPlatform(): string {
 
 function isMusl(): boolean {
   try {
+    const { readFileSync }: typeof import('node:fs') = require('node:fs');
     return /\/ld-musl-|\/musl\/libc\.so|-musl\/libc\.so/.test(
       readFileSync('/proc/self/maps', 'latin1'),
     );

@@ -7,15 +7,34 @@
 //   addon.js     how bundled.mjs reaches the addon, where the package is installed beside a bundle
 //   edge.mjs     for hosts that compile no bytes at run time: it imports hookvouch.wasm
 //   cli.js       the command
-import { renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type OutputChunk, type Plugin } from 'rolldown';
 import { joinLazily } from './lazy-entry';
 import { DIST, ROOT } from './run';
+import { WASM_FILE } from './wasm';
+
+const loader = (name: string): string => join(ROOT, 'js/engine', `${name}.ts`);
+
+/** Gives the WebAssembly to the file that embeds it. Where none was built, that is no bytes. */
+const embedWasm: Plugin = {
+  name: 'embed-wasm',
+  resolveId: { filter: { id: /\.wasm\?base64$/ }, handler: () => '\0wasm' },
+  load: {
+    filter: { id: /^\0wasm$/ },
+    handler: () =>
+      `export default '${existsSync(WASM_FILE) ? readFileSync(WASM_FILE, 'base64') : ''}';`,
+  },
+};
 
 const leaveOut = (id: RegExp, path: string): Plugin => ({
   name: 'leave-out',
   resolveId: { filter: { id }, handler: () => ({ id: path, external: true }) },
+});
+
+const loadWith = (name: string): Plugin => ({
+  name: 'load-with',
+  resolveId: { filter: { id: /\/load$/ }, handler: () => loader(name) },
 });
 
 async function compile(
@@ -49,9 +68,14 @@ async function compile(
 
 export async function bundle(): Promise<void> {
   const wasmApart = leaveOut(/\/load-embedded$/, './wasm.js');
+  const wasmImport = leaveOut(/\.wasm\?module$/, './hookvouch.wasm?module');
   const files = await Promise.all([
     compile('cjs', { index: 'js/front-door.ts', rest: 'js/index.ts' }, wasmApart).then(joinLazily),
     compile('cjs', { cli: 'js/cli/main.ts' }, wasmApart),
+    compile('cjs', { wasm: loader('load-embedded') }, embedWasm),
+    compile('cjs', { addon: loader('load-addon') }),
+    compile('esm', { bundled: 'js/index.ts' }, loadWith('load-bundled'), embedWasm),
+    compile('esm', { edge: 'js/index.ts' }, loadWith('load-edge'), wasmImport),
   ]);
   for (const { fileName, code } of files.flat()) {
     // A test that is running never sees half a file.

@@ -19,7 +19,7 @@ type Manifest = Record<string, unknown>;
 const readManifest = (folder: string): Manifest =>
   JSON.parse(readFileSync(join(ROOT, folder, 'package.json'), 'utf8'));
 
-/** Writes a tarball for each platform's binary, and the main one, which holds no binary. */
+/** Writes a tarball for each platform's binary, and the main one, which holds no addon. */
 export function pack(binaries: Record<string, string>, destination: string): void {
   rmSync(destination, { recursive: true, force: true });
   mkdirSync(destination, { recursive: true });
@@ -76,7 +76,8 @@ export function publish(
         '--registry',
         registry,
       ],
-      { env },
+      // npm may ask for a second factor.
+      { env, stdio: 'inherit' },
     );
   }
 }

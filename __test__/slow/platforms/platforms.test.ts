@@ -1,13 +1,14 @@
-// The smoke suite on every released binary that can run on x64 Debian: npm run test:platforms
-// Run `npm run build:cross` first. Needs micromamba, and Debian's qemu-user and wine.
+// The smoke suite on every released binary that can run on x64 Debian: npm test -- platforms
+// Run `npm run release -- build` and `npm run release -- pack` first.
+// Needs micromamba, and Debian's qemu-user and wine.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { closeSync, cpSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ROOT } from '../../support/fixtures';
-import { unpack } from '../../support/packages';
-import { folderWith } from '../../support/process';
+import { copySmokeSuite, unpack } from '../../support/packages';
+import { folderWith, QUIET } from '../../support/process';
 import { bun, bunOnMusl, deno, node, nodeOnArm64, nodeOnWine } from './runtimes';
 
 for (const [platform, runtime, command] of [
@@ -19,24 +20,26 @@ for (const [platform, runtime, command] of [
   ['linux-arm64-musl', 'Bun under qemu', () => bunOnMusl('arm64')],
   ['win32-x64', 'Node under wine', nodeOnWine],
 ]) {
-  test(`${platform} on ${runtime}`, (t) => {
-    const cwd = folderWith(t, { 'package.json': '{}' });
-    unpack(join(ROOT, 'release'), cwd, platform);
-    for (const name of ['support', 'vectors'])
-      cpSync(join(ROOT, '__test__', name), join(cwd, name), { recursive: true });
+  for (const engine of ['native', 'wasm']) {
+    test(`${platform} on ${runtime}, ${engine}`, (t) => {
+      const cwd = folderWith(t, { 'package.json': '{}' });
+      unpack(join(ROOT, 'release'), cwd, platform);
+      copySmokeSuite(cwd);
 
-    // Node under wine cannot write to a pipe.
-    const log = openSync(join(cwd, 'log'), 'w');
-    const [program, ...args] = command();
-    const { status } = spawnSync(program, [...args, 'support/smoke.cjs'], {
-      cwd,
-      stdio: ['ignore', log, log],
-      timeout: 300_000,
+      // Node under wine cannot write to a pipe.
+      const log = openSync(join(cwd, 'log'), 'w');
+      const [program, ...args] = command();
+      const { status } = spawnSync(program, [...args, 'support/smoke.cjs', engine], {
+        cwd,
+        env: { ...process.env, ...QUIET, HOOKVOUCH_ENGINE: engine },
+        stdio: ['ignore', log, log],
+        timeout: 300_000,
+      });
+      closeSync(log);
+      const printed = readFileSync(join(cwd, 'log'), 'utf8').trim();
+      t.diagnostic(printed);
+      assert.equal(status, 0, printed);
+      assert.match(printed, /cases passed on/);
     });
-    closeSync(log);
-    const printed = readFileSync(join(cwd, 'log'), 'utf8').trim();
-    t.diagnostic(printed);
-    assert.equal(status, 0, printed);
-    assert.match(printed, new RegExp(`cases passed on .* with hookvouch.${platform}.node`));
-  });
+  }
 }

@@ -1,13 +1,13 @@
-// Installs the package in each way that a user can, outside the checkout: npm run release:rehearse
+// Installs the package in each way that a user can, outside the checkout: npm test -- release
 import assert from 'node:assert/strict';
-import { readdirSync, symlinkSync } from 'node:fs';
+import { readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { version } from '../../../package.json';
 import { pack, publish } from '../../../scripts/lib/packages';
 import { ROOT } from '../../support/fixtures';
-import { HOST, HOST_BINARY } from '../../support/packages';
+import { copyPackages, ECOSYSTEM, HOST, HOST_BINARY } from '../../support/packages';
 import {
   eventually,
   findProgram,
@@ -17,49 +17,47 @@ import {
   stop,
   succeed,
 } from '../../support/process';
+import { sample } from '../../support/samples';
+import { assertServes } from '../bundlers/project';
 
-const tool = (name) => join(__dirname, 'node_modules/.bin', name);
+const tool = (name) => join(ECOSYSTEM, 'node_modules/.bin', name);
 
-const APP = `
+const ENGINE = `
   import assert from 'node:assert/strict';
   import { createRequire } from 'node:module';
-  import { webhooks, WebhookError } from 'hookvouch';
-  const require = createRequire(import.meta.url);
-  const required = require('hookvouch');
-  assert.equal(required.WebhookError, WebhookError);
+  import { engine, WebhookError } from 'hookvouch';
+  assert.equal(createRequire(import.meta.url)('hookvouch').WebhookError, WebhookError);
+  console.log(engine);`;
 
-  const express = require(${JSON.stringify(require.resolve('express'))});
-  const app = express().post('/', express.raw({ type: () => true }), (req, res) => {
-    res.json([webhooks, required.webhooks].map(({ parse }) => parse(req.body, req.headers, 'key').event));
-  });
-  const server = app.listen(0, '127.0.0.1', async () => {
-    const request = webhooks.sign({ event: 'PAID' }, 'key', { scheme: 'utilia' });
-    const response = await fetch('http://127.0.0.1:' + server.address().port, { method: 'POST', ...request });
-    console.log(await response.text());
-    server.close().closeAllConnections();
-  });`;
-
-/** An empty project, and a way to run commands in it that ends by serving a delivery. */
+/** The README's example in a project of its own, and a way to run npm there. */
 function project(t, env) {
-  const cwd = folderWith(t, { 'package.json': '{}', 'app.mjs': APP });
-  async function installAndServe(...args) {
-    await succeed('npm', [...args, '--no-audit'], { cwd, env });
-    assert.equal(await succeed('node', ['app.mjs'], { cwd, env }), '["PAID","PAID"]');
-    assert.equal(
-      await succeed('node_modules/.bin/hookvouch', ['--version'], { cwd, env }),
-      version,
-    );
-  }
-  return { cwd, installAndServe };
+  const cwd = folderWith(t, {
+    'app/package.json': '{}',
+    'app/server.mjs': sample('README.md', 'express.raw'),
+    'app/engine.mjs': ENGINE,
+  });
+  // One folder up, where npm does not prune it.
+  copyPackages(ROOT, ['express'], cwd);
+  const options = { cwd: join(cwd, 'app'), env };
+  return {
+    installed: join(options.cwd, 'node_modules/hookvouch'),
+    npm: (...args) => succeed('npm', [...args, '--no-audit'], options),
+    async assertRunsOn(engine, ...flags) {
+      assert.equal(await succeed('node', [...flags, 'engine.mjs'], options), engine);
+      await assertServes(t, options.cwd, ['node', ...flags, 'server.mjs'], env);
+      assert.equal(await succeed('node_modules/.bin/hookvouch', ['--version'], options), version);
+    },
+  };
 }
 
-function withoutRust(t) {
+/** An environment that finds only these programs. */
+function withOnly(t, names) {
   const PATH = folderWith(t);
-  for (const name of ['node', 'npm', 'sh']) {
-    symlinkSync(findProgram(name), join(PATH, name));
-  }
+  for (const name of names) symlinkSync(findProgram(name), join(PATH, name));
   return { PATH };
 }
+
+const withoutRust = (t) => withOnly(t, ['node', 'npm', 'sh']);
 
 async function startRegistry(t) {
   const address = `127.0.0.1:${await freePort()}`;
@@ -87,33 +85,58 @@ async function startRegistry(t) {
   return { url, env };
 }
 
-test('from a registry, with no Rust and no install script, then again with npm ci', async (t) => {
+test('from a registry, with no Rust and no install script', async (t) => {
   const [registry, tarballs] = [await startRegistry(t), folderWith(t)];
   pack({ [HOST]: HOST_BINARY }, tarballs);
   // The second time is a release that is run again after it broke off.
   for (let time = 0; time < 2; time++)
     publish(tarballs, registry.url, { ...process.env, ...registry.env });
 
-  const { cwd, installAndServe } = project(t, { ...registry.env, ...withoutRust(t) });
-  await installAndServe('install', 'hookvouch', '--ignore-scripts', '--registry', registry.url);
-  await installAndServe('ci', '--ignore-scripts', '--registry', registry.url);
-  assert.deepEqual(readdirSync(join(cwd, 'node_modules/hookvouch/dist')), ['cli.js', 'index.js']);
+  const { installed, npm, assertRunsOn } = project(t, { ...registry.env, ...withoutRust(t) });
+  const flags = ['--ignore-scripts', '--registry', registry.url];
 
-  const tarball = join(tarballs, `hookvouch-${version}.tgz`);
-  assert.match(await succeed(tool('publint'), ['run', '--strict', tarball]), /All good/);
-  assert.match(await succeed(tool('attw'), [tarball]), /No problems found/);
+  await t.test('npm install', async () => {
+    await npm('install', 'hookvouch', ...flags);
+    await assertRunsOn('native');
+    assert.deepEqual(
+      readdirSync(join(installed, 'dist')).filter((name) => !/\.m?js$/.test(name)),
+      ['hookvouch.wasm'],
+    );
+  });
+  await t.test('npm ci', async () => {
+    await npm('ci', ...flags);
+    await assertRunsOn('native');
+  });
+  await t.test('node --no-addons', () => assertRunsOn('wasm', '--no-addons'));
+  await t.test('npm ci --omit=optional', async () => {
+    await npm('ci', '--omit=optional', ...flags);
+    await assertRunsOn('wasm');
+  });
+  await t.test('publint and attw find no fault', async () => {
+    const tarball = join(tarballs, `hookvouch-${version}.tgz`);
+    assert.match(await succeed(tool('publint'), ['run', '--strict', tarball]), /All good/);
+    assert.match(await succeed(tool('attw'), [tarball]), /No problems found/);
+  });
 });
 
 test("from npm pack's tarball, with no Rust", async (t) => {
   const folder = folderWith(t);
-  await succeed('npm', ['pack', '--pack-destination', folder], { cwd: ROOT });
-  await project(t, withoutRust(t)).installAndServe(
-    'install',
-    join(folder, `hookvouch-${version}.tgz`),
-    '--ignore-scripts',
-  );
+  // dist/ is built already, and other suites are reading it.
+  await succeed('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: ROOT });
+  const { installed, npm, assertRunsOn } = project(t, withoutRust(t));
+  await npm('install', join(folder, `hookvouch-${version}.tgz`), '--ignore-scripts');
+  await assertRunsOn('native');
+
+  await t.test('that was made on another platform', async () => {
+    const addon = (platform) => join(installed, `dist/hookvouch.${platform}.node`);
+    renameSync(addon(HOST), addon('freebsd-x64'));
+    await assertRunsOn('wasm');
+  });
 });
 
-test('from a git URL, which builds the last commit', async (t) => {
-  await project(t).installAndServe('install', `git+${pathToFileURL(ROOT)}`);
+test('from a git URL, which builds the last commit, with no way to fetch a toolchain', async (t) => {
+  const programs = ['node', 'npm', 'sh', 'git', 'cargo', 'rustc', 'cc', 'as', 'ld'];
+  const { npm, assertRunsOn } = project(t, withOnly(t, programs));
+  await npm('install', '--allow-git=all', `git+${pathToFileURL(ROOT)}`);
+  await assertRunsOn('native');
 });
