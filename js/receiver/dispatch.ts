@@ -45,7 +45,7 @@ async function dispatchBatch(
 ): Promise<Result[]> {
   const { storeTurns } = source;
   const needsStore = ({ route, marks }: AdmittedEvent): boolean =>
-    route !== 'ignored' && (settings.writeJobs === undefined ? marks : marks?.pin) !== undefined;
+    route !== 'ignored' && marks !== undefined && (marks.isTimed ?? !settings.writeJobs);
   // A batch is let in or refused as a whole. Once it is in, its items wait as long as they must.
   let refusal: Result | undefined;
   if (events.some(needsStore) && !events.some(({ isLastChance }) => isLastChance)) {

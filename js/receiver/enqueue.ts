@@ -15,11 +15,11 @@ export function prepareJob(
   patienceMs: number,
 ): Result | Promise<Result> {
   const queued: Result = { outcome: 'queued', job: toJob(settings, source, event) };
-  const { scope, key, pin, fingerprint, isTimed } = event.marks!;
-  if (pin === undefined) return queued;
+  const { scope, pin, fingerprint, isTimed } = event.marks!;
+  if (!isTimed) return queued;
   // A job has no timed fingerprint, because a worker cannot ask the sender to sign anew. So a replay
-  // is stopped here. The same request may be queued again only if its key lets the worker skip it.
-  const marks = { scope, key: key === undefined ? undefined : pin, fingerprint, isTimed };
+  // is stopped here. Only with a pin can the same request be queued again, for the worker to skip.
+  const marks = { scope, key: pin, fingerprint, isTimed };
   return runOnce(settings, source, { ...event, marks }, patienceMs, completePin).then((result) =>
     isSuccess(result) ? queued : result,
   );

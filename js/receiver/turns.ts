@@ -1,9 +1,9 @@
 // Takes turns within a capacity. A burst waits in line; what cannot be served in time is refused.
 
 const SWEEP_MS = 250;
-/** The pace is not trusted sooner, because a cold start or a hiccup would look like overload. */
+/** How long the line's pace is measured before it is trusted. */
 const MEASURE_MS = 1000;
-/** By now it is trusted even if hardly a turn has ended. */
+/** The first round of turns may be slow from a cold start, so it counts only if it lasts this long. */
 const STALL_MS = 3000;
 /** Older than this, the measure counts for half. */
 const MEMORY_MS = 10_000;
@@ -24,6 +24,7 @@ export class Turns {
   #sweeper: ReturnType<typeof setInterval> | undefined;
   #measuredSince = 0;
   #served = 0;
+  #isFirstRound = false;
 
   constructor(size: number) {
     this.size = size;
@@ -39,25 +40,30 @@ export class Turns {
     const now = performance.now();
     if (this.#sweeper === undefined) {
       this.#sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
-      this.#measuredSince = now;
-      this.#served = 0;
+      this.#startMeasuring(true);
     }
     if (this.#line.length * this.#msForEachTurn(now) > patienceMs * MARGIN) return false;
     return new Promise((wake) => this.#line.push({ wake, deadline: now + patienceMs }));
   }
 
   give(): void {
-    this.#served++;
+    if (++this.#served >= this.size && this.#isFirstRound) this.#startMeasuring(false);
     const wake = this.#line.shift()?.wake ?? this.#afterOthers.shift();
     if (wake === undefined) this.#held--;
     else wake(true);
     this.#restIfIdle();
   }
 
+  #startMeasuring(isFirstRound: boolean): void {
+    this.#isFirstRound = isFirstRound;
+    this.#measuredSince = performance.now();
+    this.#served = 0;
+  }
+
   /** The pace at which the line moves, or 0 until that is known. */
   #msForEachTurn(now: number): number {
     const elapsed = now - this.#measuredSince;
-    const isKnown = elapsed >= (this.#served >= 2 * this.size ? MEASURE_MS : STALL_MS);
+    const isKnown = elapsed >= (this.#isFirstRound ? STALL_MS : MEASURE_MS);
     // Counting the turns under way as over errs on the side of waiting.
     return isKnown ? elapsed / (this.#served + this.size) : 0;
   }
