@@ -1,5 +1,7 @@
 // Compiled, never run: what the types must allow and refuse.
 import { createReceiver, createVerifier, postgresStore, redisStore, webhooks } from 'hookvouch';
+import type { HandlerContext, Store, UtiliaEvent } from 'hookvouch';
+import type Stripe from 'stripe';
 import { Cluster, Redis } from 'ioredis';
 import { createClient, createCluster } from 'redis';
 
@@ -38,5 +40,80 @@ webhooks.verify('', {}, { secret: '', valid_until: 1 });
 webhooks.verify('', {}, secrets, { scheme: 'acme' });
 // @ts-expect-error A delivery is not the event.
 void webhooks.verify('', {}, secrets).data;
-// @ts-expect-error Only postgresStore gives a transaction.
+// @ts-expect-error Only a SQL store gives a transaction.
 createReceiver({ scheme: 'utilia', secrets, otherwise: (_, { tx }) => tx.query('') });
+
+interface Payment {
+  cents: number;
+}
+const inPostgres = { secrets, store: postgresStore(pool), namespace: 'a' };
+declare const ormStore: Store<{ payments: Payment[] }>;
+
+// Each handler names its own event, or none, and `tx` keeps its type either way.
+createReceiver({
+  scheme: 'stripe',
+  ...inPostgres,
+  on: {
+    a: (a: { id: string }) => a.id,
+    b: (b: { bookingId: string }, { tx }) => tx.query<{ one: 1 }>('', [b.bookingId]),
+    'invoice.paid': (paid: Stripe.InvoicePaidEvent) => paid.data.object.amount_paid,
+    // @ts-expect-error A field of an event with no type is unknown.
+    c: (c) => c.id satisfies string,
+    // @ts-expect-error It is not `any`.
+    d: (_: Payment, { tx }) => tx.payments,
+  },
+  otherwise: (other: Stripe.Event, { tx }) => tx.query('', [other.id]),
+});
+
+createReceiver<Payment>({
+  scheme: 'fullclass',
+  ...inPostgres,
+  on: {
+    async paid(paid, { tx, delivery }) {
+      (paid.cents + delivery.json().cents) satisfies number;
+      (await tx.query<{ one: 1 }>('SELECT 1 AS one', [])).rows[0].one satisfies 1;
+      // @ts-expect-error It is not `any`.
+      void tx.payments;
+    },
+  },
+});
+createReceiver<Payment>({ scheme: 'utilia', secrets, otherwise: (paid) => paid.cents });
+createReceiver<Payment>({
+  scheme: 'fullclass',
+  secrets,
+  otherwise: (_, { tx }) => tx satisfies undefined,
+});
+createReceiver<Payment>({
+  scheme: 'fullclass',
+  ...inPostgres,
+  store: ormStore,
+  otherwise: (paid) => paid.cents,
+});
+createReceiver<Payment, { payments: Payment[] }>({
+  scheme: 'fullclass',
+  ...inPostgres,
+  store: ormStore,
+  otherwise: (paid, { tx }) => tx.payments.push(paid),
+});
+createReceiver<Stripe.Event>({
+  scheme: 'stripe',
+  secrets,
+  on: { 'invoice.paid': (paid: Stripe.InvoicePaidEvent) => paid.data.object.amount_paid },
+});
+
+createReceiver({
+  scheme: 'utilia',
+  ...inPostgres,
+  store: ormStore,
+  tenant: ({ context }: { context: { shop: number } }) => context.shop,
+  secrets: async ({ tenant, installationId }) => tenant ?? installationId,
+  on: {
+    CHARGE_FAILED: (failed: UtiliaEvent<Payment>, { tx }) => tx.payments.push(failed.data),
+    INVOICE_PAID: (_, { reply, headers }: HandlerContext<unknown, unknown>) => reply({ headers }),
+  },
+  otherwise: (other) => other.data.anything satisfies unknown,
+});
+// @ts-expect-error A handler is a function.
+createReceiver({ scheme: 'stripe', secrets, on: { paid: 'record' } });
+// @ts-expect-error There is no such option.
+createReceiver({ scheme: 'stripe', secrets, handlers: {} });

@@ -20,7 +20,7 @@ test('each installation has its own key, and one that is not stored yet is retri
   keys.set('ins_2', OTHER_KEY);
   assert.equal(await send(from('ins_2', OTHER_KEY)), '200 handled');
   assert.equal(await send(from('ins_2', KEY)), '401 refused SIGNATURE_INVALID');
-  assert.equal(await send(signed('utilia')), '401 refused INSTALLATION_MISSING');
+  assert.equal(await send(signed('utilia')), '503 failed INSTALLATION_MISSING');
 });
 
 test("one installation's key cannot speak for another", async () => {

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { format } from 'node:util';
+import { memoryStore } from 'hookvouch';
 import { event, OTHER_KEY, signed } from '../support/fixtures';
-import { recording } from '../support/receiver';
+import { recording, virtualTime } from '../support/receiver';
 
 function logging(t, options) {
   const lines = [];
@@ -41,4 +42,20 @@ test('every failure of a handler is logged with its error', async (t) => {
   const { send, lines } = logging(t, { otherwise: () => assert.fail('out of stock') });
   for (const id of ['%s', '%d']) await send(signed('utilia', event(), { id }));
   assert.equal(lines.filter((line) => /"%[sd]" failed.*out of stock/s.test(line)).length, 2);
+});
+
+test('an outage is logged once a minute, but each event that will not be retried is named', async (t) => {
+  const advance = virtualTime(t);
+  const store = { ...memoryStore(), claim: () => assert.fail('down') };
+  for (const [scheme, count] of [
+    ['utilia', 1],
+    ['github', 3],
+  ]) {
+    const { send, lines } = logging(t, { scheme, store, namespace: 'a' });
+    const answers = ['a', 'b', 'c'].map((id) => send(signed(scheme, event(), { id })));
+    await advance(35_000, 500);
+    await Promise.all(answers);
+    assert.equal(lines.length, count);
+    assert.equal(/"a" failed.*have it resent/.test(lines[0]), scheme === 'github');
+  }
 });

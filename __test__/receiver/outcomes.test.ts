@@ -2,10 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createReceiver, memoryStore } from 'hookvouch';
 import { assertFails, deferred, event, KEY, OTHER_KEY, signed } from '../support/fixtures';
-import { recording } from '../support/receiver';
+import { never, recording, settle, withHeaders } from '../support/receiver';
 
-const never = () => new Promise(() => {});
-const settle = () => new Promise(setImmediate);
 const fail = () => Promise.reject(new Error('down'));
 
 test('a delivery is handled once, reported, and answered without what the handler returns', async () => {
@@ -132,7 +130,7 @@ test('bad requests and bad calls resolve, with no handler run', async () => {
 
 test('the handler sees the verified bytes, even if the caller reuses its buffer', async () => {
   for (const secrets of [KEY, async () => KEY]) {
-    const { send, events } = recording({ secrets });
+    const { send, events } = recording({ secrets, tenant: null });
     const content = event();
     const request = signed('utilia', content);
     const answer = send(request);
@@ -153,7 +151,7 @@ test('a store that is down or silent gets a 503, and a claim that comes late is 
   t.mock.timers.tick(5000);
   assert.deepEqual([await answer, events], ['503 failed STORE_UNAVAILABLE', []]);
   const release = t.mock.fn();
-  late.resolve({ release });
+  late.resolve({ release, complete: assert.fail });
   await settle();
   assert.equal(release.mock.callCount(), 1);
 });
@@ -178,7 +176,8 @@ test('an onOutcome that throws, rejects, hangs or edits its report changes nothi
 test('a wrong set-up fails at start-up', () => {
   const create = (options) => () =>
     createReceiver({ scheme: 'utilia', secrets: KEY, otherwise() {}, ...options });
-  assertFails(create({ secrets: [undefined] }), 'SECRET_MISSING', 500);
+  for (const secrets of [undefined, [undefined]])
+    assertFails(create({ secrets }), 'SECRET_MISSING', 500);
   for (const [options, message] of [
     [{ scheme: undefined }, /`scheme`/],
     [{ store: memoryStore() }, /`namespace`/],
@@ -191,7 +190,71 @@ test('a wrong set-up fails at start-up', () => {
     [{ handlers: {} }, /Unknown option "handlers"/],
     [{ handlerTimeoutMs: Infinity }, /handlerTimeoutMs/],
     [{ retentionSeconds: 599 }, /retentionSeconds/],
+    [{ tenant: 'acme' }, /`tenant` must be a function/],
+    [{ queue: {} }, /`queue`/],
+    [{ url: 7 }, /`url`/],
+    [{ maxBodyBytes: 2000, maxBufferedBytes: 1000 }, /maxBufferedBytes/],
+    [{ store: { ...memoryStore(), capacity: { size: 0 } }, namespace: 'a' }, /`capacity`/],
   ]) {
     assert.throws(create(options), message);
+  }
+});
+
+test('a type or id header that a proxy dropped is our fault, and is named', async () => {
+  for (const [scheme, header, code] of [
+    ['github', 'x-github-event', 'TYPE_MISSING'],
+    ['fullclass', 'fullclass-event-type', 'TYPE_MISSING'],
+    ['shopify', 'x-shopify-topic', 'TYPE_MISSING'],
+    ['fullclass', 'fullclass-event-id', 'ID_MISSING'],
+    ['shopify', 'x-shopify-webhook-id', 'ID_MISSING'],
+  ]) {
+    const { send, reports } = recording({ scheme, on: { paid() {} }, otherwise: undefined });
+    const request = signed(scheme, { n: 1 }, { type: 'paid' });
+    assert.equal(await send(withHeaders(request, { [header]: undefined })), `500 failed ${code}`);
+    assert.match(reports[0].message, new RegExp(header, 'i'));
+    assert.equal(await send(request), '200 handled');
+  }
+});
+
+test("`on` takes the names that the sender's own library uses", async () => {
+  for (const [scheme, name, body, type] of [
+    [
+      'slack',
+      'app_mention',
+      { type: 'event_callback', event_id: 'E', event: { type: 'app_mention' } },
+    ],
+    ['slack', '/deploy', 'command=%2Fdeploy&trigger_id=1.2'],
+    ['github', 'issues.opened', { action: 'opened' }, 'issues'],
+    ['shopify', 'ORDERS_CREATE', { id: 1 }, 'orders/create'],
+  ]) {
+    const ran = [];
+    const on = { issues: assert.fail, event_callback: assert.fail, [name]: () => ran.push(name) };
+    const { send } = recording({ scheme, on, otherwise: undefined });
+    await send(signed(scheme, body, { type }));
+    assert.deepEqual(ran, [name]);
+  }
+});
+
+test('a store that answers nonsense runs no handler', async () => {
+  for (const answer of [undefined, null, true, 'done', {}]) {
+    const store = { ...memoryStore(), claim: async () => answer };
+    const { send, events } = recording({ store, namespace: 'a' });
+    assert.deepEqual([await send(signed('utilia')), events], ['503 failed STORE_UNAVAILABLE', []]);
+  }
+});
+
+test("a store's hint is added to the report of a failed handler", async () => {
+  for (const [hint, message] of [
+    [(error) => `Caused by ${error.message}.`, /The handler threw.* Caused by down\.$/],
+    [assert.fail, /next sent\.$/],
+  ]) {
+    let released = 0;
+    const store = {
+      ...memoryStore(),
+      claim: () => ({ complete() {}, release: () => released++, hint }),
+    };
+    const { send, reports } = recording({ store, namespace: 'a', otherwise: fail });
+    assert.deepEqual([await send(signed('utilia')), released], ['500 failed HANDLER_FAILED', 1]);
+    assert.match(reports[0].message, message);
   }
 });
