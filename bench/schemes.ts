@@ -1,45 +1,110 @@
+import { createPublicKey, verify } from 'node:crypto';
 import { createVerifier, webhooks } from 'hookvouch';
-import { VENDORS } from '../__test__/ecosystem/senders';
-import { generatedBody, KEY, realBody, requestHeaders } from './bodies';
-import { printTable, race, ratio } from './harness';
+import { deliveryFrom } from '../__test__/ecosystem/senders/deliveries';
+import { LIBRARIES } from '../__test__/ecosystem/senders/libraries';
+import { ADDRESS, senderNamed } from '../__test__/support/senders';
+import { formatTime, printTable, race, ratio } from './harness';
 
-const WORKS = [
-  { work: 'check', call: 'verify', floorAt1Kb: 2 },
-  { work: 'parse', call: 'parse', floorAt1Kb: 1.6 },
-] as const;
+const CALLS = { check: 'verify', parse: 'parse' } as const;
+
+/** The sender's own delivery, filled to this size, as Node's HTTP parser would give it. */
+function requestOf(name: string, bytes: number): { body: Buffer; headers: Record<string, string> } {
+  const room = bytes - deliveryFrom(name).body.length;
+  const more = Object.fromEntries(
+    Array.from({ length: Math.ceil(room / 40) }, (_, n) => [
+      `field_${(n * 7919) % 100_003}`,
+      `Monthly plan, seat ${n}`,
+    ]),
+  );
+  const { body, headers } = deliveryFrom(name, { more });
+  const all = { host: 'hooks.example.com', 'user-agent': 'sender/1.0', accept: '*/*', ...headers };
+  return { body: Buffer.from(body), headers: JSON.parse(JSON.stringify(all)) };
+}
 
 /** Both sides start from the request's bytes, so a library that wants text pays for decoding. */
-export async function schemes(): Promise<void> {
-  const bodies = { '1 KB': realBody(1000), '27 KB': realBody(27_000), '1 MB': generatedBody(1e6) };
+async function compare(name: string, work: keyof typeof CALLS, bytes: number) {
+  const { secret, options } = senderNamed(name);
+  const theirs = (await LIBRARIES[name]!())[work]!(secret);
+  const verifier = createVerifier({ ...options, secrets: secret });
+  const call = CALLS[work];
+  // Signed last, because Paddle's library skips the hash of anything older than five seconds.
+  const { body, headers } = requestOf(name, bytes);
+  const times = await race({
+    direct: () => webhooks[call](body, headers, secret, options),
+    prepared: () => verifier[call](body, headers),
+    theirs: () => theirs(body.toString(), headers, ADDRESS),
+  });
+  if ((await theirs(body.toString(), headers, ADDRESS)) === false)
+    throw new Error(`${name}'s library refused the delivery.`);
+  return times;
+}
+
+async function againstLibraries(title: string, bytes: number, floorOf: (name: string) => number) {
   const rows = [];
-  for (const [name, load] of Object.entries(VENDORS)) {
-    const vendor = await load();
-    const { scheme } = vendor;
-    const verifier = createVerifier({ scheme, secrets: KEY });
-    for (const { work, call, floorAt1Kb } of WORKS) {
-      const theirs = vendor[work]?.(KEY);
-      if (theirs === undefined) continue;
-      const cells = [];
-      for (const [size, body] of Object.entries(bodies)) {
-        // Paddle's library refuses anything older than five seconds, and would skip the hash.
-        const headers = requestHeaders(body, scheme);
-        const times = await race({
-          direct: () => webhooks[call](body, headers, KEY, { scheme }),
-          prepared: () => verifier[call](body, headers),
-          theirs: () => theirs(body.toString(), headers),
-        });
-        if ((await theirs(body.toString(), headers)) === false) throw new Error(`${name} refused.`);
-        const floor = size === '1 KB' ? floorAt1Kb : 1;
-        cells.push(
-          `${ratio(times.theirs, times.direct, floor)} / ${ratio(times.theirs, times.prepared, floor)}`,
-        );
-      }
-      rows.push([name, `\`${vendor.library}\``, work, ...cells]);
-    }
+  for (const [name, load] of Object.entries(LIBRARIES)) {
+    // Where a library cannot check without parsing, we parse too.
+    const work = (await load()).check ? 'check' : 'parse';
+    const { direct, prepared, theirs } = await compare(name, work, bytes);
+    const { library = 'stripe' } = senderNamed(name).about;
+    const ratios = [direct, prepared].map((ours) => ratio(theirs, ours, floorOf(name)));
+    rows.push([name, `\`${library}\``, work, formatTime(theirs), ...ratios]);
   }
   printTable(
-    "How many times faster than the sender's library: webhooks.* / createVerifier",
-    ['Scheme', 'Against', 'Work', ...Object.keys(bodies)],
+    title,
+    ['Scheme', 'Against', 'Work', 'Its time', 'webhooks.*', 'createVerifier'],
     rows,
+  );
+}
+
+/** node:crypto gets a key that is already parsed, and does not look at the clock. */
+async function againstNodeCrypto(): Promise<void> {
+  const rows = [];
+  for (const [name, hash, floor] of [
+    ['discord', null, 2],
+    // Matching OpenSSL's assembly is a wish, not a target.
+    ['sendgrid', 'sha256', 0],
+  ] as const) {
+    const { definition, secret, signingKey, options } = senderNamed(name);
+    const { signature, timestamp, algorithm } = definition;
+    const { body, headers } = requestOf(name, 1000);
+    const key = createPublicKey(signingKey);
+    const verifier = createVerifier({ ...options, secrets: secret });
+    const check = (): boolean =>
+      verify(
+        hash,
+        Buffer.concat([Buffer.from(headers[timestamp.headers[0]]!), body]),
+        key,
+        Buffer.from(headers[signature.headers[0]]!, signature.encoding),
+      );
+    if (!check()) throw new Error(`node:crypto refused ${name}'s delivery.`);
+    const { direct, prepared, theirs } = await race({
+      direct: () => webhooks.verify(body, headers, secret, options),
+      prepared: () => verifier.verify(body, headers),
+      theirs: check,
+    });
+    const ratios = [direct, prepared].map((ours) => ratio(theirs, ours, floor));
+    rows.push([algorithm, formatTime(theirs), ...ratios]);
+  }
+  printTable(
+    'How many times faster than node:crypto, at 1 KB',
+    ['Algorithm', 'Its time', 'webhooks.verify', 'createVerifier'],
+    rows,
+  );
+}
+
+export async function schemes(): Promise<void> {
+  await againstLibraries(
+    "How many times faster than the sender's library, at 1 KB",
+    1000,
+    (name) => (name === 'sendgrid' ? 10 : 2),
+  );
+  await againstNodeCrypto();
+}
+
+export async function largeSchemes(): Promise<void> {
+  await againstLibraries(
+    "How many times faster than the sender's library, at 100 KB",
+    1e5,
+    () => 1,
   );
 }

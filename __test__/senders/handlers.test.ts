@@ -39,7 +39,10 @@ for (const [name, general, exact] of [
 
 test("Octokit's name for each of its example payloads reaches its handler", async () => {
   const events = requireVendor('@octokit/webhooks-examples');
-  const names = events.flatMap(({ name, actions }) => [name, ...actions.map((a) => `${name}.${a}`)]);
+  const names = events.flatMap(({ name, actions }) => [
+    name,
+    ...actions.map((a) => `${name}.${a}`),
+  ]);
   const { send, runs } = receiverFor('github', { names });
   for (const { name, actions, examples } of events) {
     for (const payload of examples) {
@@ -73,7 +76,10 @@ test("Slack's commands, shortcuts, actions and views go by the names that Bolt t
     [interaction({ type: 'block_actions', actions: [{ action_id: 'approve' }] }), 'approve'],
     // These carry the same ids, but nobody has submitted or approved anything.
     [interaction({ type: 'view_closed', ...MODAL }), 'view_closed'],
-    [interaction({ type: 'block_actions', actions: [{ action_id: 'x' }], ...MODAL }), 'block_actions'],
+    [
+      interaction({ type: 'block_actions', actions: [{ action_id: 'x' }], ...MODAL }),
+      'block_actions',
+    ],
     [interaction({ type: 'block_suggestion', action_id: 'approve' }), 'block_suggestion'],
   ]) {
     assert.equal(await handlerOf('slack', names, signedAs('slack', body)), wanted);

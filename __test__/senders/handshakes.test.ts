@@ -27,11 +27,16 @@ function assertEchoes({ status, body, headers }) {
   assert.equal(headers['x-content-type-options'], 'nosniff');
 }
 
-const isEmpty = (wanted) => ({ status, body }) => assert.deepEqual([status, body], [wanted, '']);
-const isJson = (wanted) => ({ status, body, headers }) => {
-  assert.deepEqual([status, JSON.parse(body)], [200, wanted]);
-  assert.match(headers['content-type'], /^application\/json/);
-};
+const isEmpty =
+  (wanted) =>
+  ({ status, body }) =>
+    assert.deepEqual([status, body], [wanted, '']);
+const isJson =
+  (wanted) =>
+  ({ status, body, headers }) => {
+    assert.deepEqual([status, JSON.parse(body)], [200, wanted]);
+    assert.match(headers['content-type'], /^application\/json/);
+  };
 
 const SIGNED = {
   discord: [{ id: '1', type: 1 }, isJson({ type: 1 })],

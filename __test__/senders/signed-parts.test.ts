@@ -105,11 +105,15 @@ test("Twilio's JSON is tied to the signature by the hash in its URL", async () =
   const { send } = receiverFor('twilio');
   assert.equal(await send({ body, headers, path: url.slice(url.indexOf('/web')) }), '204 handled');
 
-  for (const changed of ['{"text":"other"}', '', '&']) isRefused('twilio', { body: changed, headers }, url);
+  for (const changed of ['{"text":"other"}', '', '&'])
+    isRefused('twilio', { body: changed, headers }, url);
   isRefused('twilio', { body, headers: headersFor(ADDRESS) }, ADDRESS);
 
   const ours = webhooks.sign(body, secret, { scheme: 'twilio', url: ADDRESS });
-  assert.deepEqual([ours.url, ours.headers['x-twilio-signature']], [url, headers['x-twilio-signature']]);
+  assert.deepEqual(
+    [ours.url, ours.headers['x-twilio-signature']],
+    [url, headers['x-twilio-signature']],
+  );
 });
 
 test("Twilio's header cannot choose the algorithm", () => {
@@ -127,7 +131,11 @@ test('HubSpot signs the method, and the URL with only some escapes decoded', () 
 test("no digit can move between HubSpot's body and its time", () => {
   const { headers } = signedAs('hubspot', '10');
   const name = 'x-hubspot-request-timestamp';
-  isRefused('hubspot', { body: '1', headers: { ...headers, [name]: `0${headers[name]}` } }, ADDRESS);
+  isRefused(
+    'hubspot',
+    { body: '1', headers: { ...headers, [name]: `0${headers[name]}` } },
+    ADDRESS,
+  );
 });
 
 test("Twitch's nanoseconds and Box's offset are signed as sent, and read as the right time", () => {

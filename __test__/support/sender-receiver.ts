@@ -11,8 +11,10 @@ export function receiverFor(name, { names = [], ...more } = {}) {
   const { secret, options, definition } = senderNamed(name);
   const runs = [];
   const reports = [];
-  const handler = (on) => (event, { delivery, tenant }) =>
-    void runs.push({ on, event, id: delivery.id, type: delivery.type, tenant });
+  const handler =
+    (on) =>
+    (event, { delivery, tenant }) =>
+      void runs.push({ on, event, id: delivery.id, type: delivery.type, tenant });
   const receiver = createReceiver({
     ...options,
     secrets: secret,

@@ -79,7 +79,9 @@ export function zoomReceiver(webhooksSecretToken: string): (body: string, header
 
 export const LIBRARIES: Record<string, () => Library | Promise<Library>> = {
   'adyen-platform'() {
-    const validator = new (requireVendor('@adyen/api-library/lib/src/utils/hmacValidator').default)();
+    const validator = new (requireVendor(
+      '@adyen/api-library/lib/src/utils/hmacValidator',
+    ).default)();
     return {
       sign: (body, key) => ({ hmacsignature: validator.calculateHmac(body, key) }),
       check: (key) => (body, headers) =>
@@ -88,7 +90,9 @@ export const LIBRARIES: Record<string, () => Library | Promise<Library>> = {
   },
   box() {
     const { WebhooksManager } = requireVendor('box-node-sdk/managers/webhooks');
-    return { check: (key) => (body, headers) => WebhooksManager.validateMessage(body, headers, key) };
+    return {
+      check: (key) => (body, headers) => WebhooksManager.validateMessage(body, headers, key),
+    };
   },
   clerk() {
     const { verifyWebhook } = requireVendor('@clerk/backend/webhooks');

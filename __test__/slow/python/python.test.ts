@@ -9,6 +9,7 @@ import { githubPayloads } from '../../ecosystem';
 import { check } from '../../support/cli';
 import { KEY, OTHER_KEY, signed } from '../../support/fixtures';
 import { post, serve } from '../../support/http';
+import { receiveFromSevenSenders } from '../../support/one-app';
 import { startServer } from '../../support/process';
 import { typeErrors } from '../../support/typescript';
 import { CASES } from '../../support/verdicts.cjs';
@@ -38,6 +39,9 @@ test('329 real payloads signed by utilia-sdk come out of express.raw equal to JS
     payloads.map((body) => JSON.parse(body)),
   );
 });
+
+test('one Express app receives from utilia-sdk and six other senders', (t) =>
+  receiveFromSevenSenders(t, (body, secret) => sdk('sign', [{ body, secret }])[0]));
 
 test('utilia-sdk accepts what we sign, under either key of a renewal and no other', () => {
   const options = { now: Date.now() };
