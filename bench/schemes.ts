@@ -25,13 +25,14 @@ function requestOf(name: string, bytes: number): { body: Buffer; headers: Record
 async function compare(name: string, work: keyof typeof CALLS, bytes: number) {
   const { secret, options } = senderNamed(name);
   const theirs = (await LIBRARIES[name]!())[work]!(secret);
-  const verifier = createVerifier({ ...options, secrets: secret });
+  const verifier = createVerifier({ scheme: name, secrets: secret });
+  const address = options.url && { url: options.url };
   const call = CALLS[work];
   // Signed last, because Paddle's library skips the hash of anything older than five seconds.
   const { body, headers } = requestOf(name, bytes);
   const times = await race({
     direct: () => webhooks[call](body, headers, secret, options),
-    prepared: () => verifier[call](body, headers),
+    prepared: () => verifier[call](body, headers, address),
     theirs: () => theirs(body.toString(), headers, ADDRESS),
   });
   if ((await theirs(body.toString(), headers, ADDRESS)) === false)

@@ -79,8 +79,11 @@ test("SendGrid's equal items with no id all run, and not again when the batch is
   assert.equal(runs.length, 2);
 });
 
-test("QuickBooks' older format, which is no list of events, is never answered 2xx unread", async () => {
-  const { answer, runs } = receiverFor('quickbooks');
-  const { status } = await answer(signedAs('quickbooks', '{"eventNotifications":[{}]}'));
-  assert.deepEqual([status, runs], [500, []]);
+test("a body that is no list, like QuickBooks' older format, is one event and is never dropped", async () => {
+  const request = signedAs('quickbooks', '{"eventNotifications":[]}');
+  const { send, runs } = receiverFor('quickbooks');
+  assert.equal(await send(request), '200 handled');
+  assert.deepEqual(runs[0].event, { eventNotifications: [] });
+  const byType = receiverFor('quickbooks', { names: ['qbo.invoice.created.v1'] });
+  assert.equal((await byType.answer(request)).status, 500);
 });

@@ -35,9 +35,14 @@ for (const { name, definition, secret, signingKey, other, options } of SENDERS) 
       const { body, headers } = deliveryFrom(name);
       const whole = definition.signed.includes('{form}') ? event : JSON.parse(body);
       assert.deepEqual(webhooks.parse(body, headers, secret, options), whole);
-      const verifier = createVerifier({ ...options, secrets: [other.secret, secret] });
-      assert.deepEqual(verifier.parse(body, headers), whole);
-      assertFails(() => verifier.verify(`${body} `, headers), 'SIGNATURE_INVALID', refusal);
+      const verifier = createVerifier({ scheme: name, secrets: [other.secret, secret] });
+      const { url } = options;
+      assert.deepEqual(verifier.parse(body, headers, { url }), whole);
+      assertFails(
+        () => verifier.verify(`${body} `, headers, { url }),
+        'SIGNATURE_INVALID',
+        refusal,
+      );
     });
 
     test('explain passes it, and finds a newline that was added to it', () => {
@@ -94,7 +99,7 @@ for (const { name, definition, secret, signingKey, other, options } of SENDERS) 
       assert.equal(await web.send(request), `${ok} queued`);
       assert.deepEqual([jobs.length, web.runs], [1, []]);
 
-      const worker = receiverFor(name, { names, secrets: undefined });
+      const worker = receiverFor(name, { names, isWorker: true });
       const run = async () =>
         (await worker.receiver.process(JSON.parse(JSON.stringify(jobs[0])))).outcome;
       assert.equal(await run(), 'handled');

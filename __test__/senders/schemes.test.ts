@@ -26,7 +26,12 @@ for (const scheme of [...SCHEMES, defineScheme(mux)]) {
     assert.deepEqual([id, type], [content.id, 'paid']);
 
     const seen = [];
-    const { send } = recording({ scheme, on: { paid: (given) => void seen.push(given) } });
+    const { receiver, reports } = recording({
+      scheme,
+      on: { paid: (given) => void seen.push(given) },
+    });
+    const send = async (sent) =>
+      `${(await receiver.handle(sent)).status} ${reports.at(-1).outcome}`;
     assert.equal(await send(request), '200 handled');
     assert.equal(
       await send(signed(scheme, content, { id, now: Date.now() + 5000 })),

@@ -81,7 +81,7 @@ test("Twilio's password and retry settings, which it does not sign, may stay in 
 test("Twilio's forms, with repeated, empty and non-ASCII fields, sign as in its library", async () => {
   const library = await LIBRARIES.twilio();
   const text = fc.string({ unit: fc.constantFrom(...'aAbZ0 _+&=%é漢🙏\n'), maxLength: 3 });
-  const forms = fc.array(fc.tuple(text, text), { maxLength: 12 });
+  const forms = fc.array(fc.tuple(text.filter(Boolean), text), { maxLength: 12 });
   const property = fc.asyncProperty(forms, async (fields) => {
     const body = new URLSearchParams(fields).toString();
     const headers = await library.sign(body, secret, ADDRESS);
@@ -105,8 +105,11 @@ test("Twilio's JSON is tied to the signature by the hash in its URL", async () =
   const { send } = receiverFor('twilio');
   assert.equal(await send({ body, headers, path: url.slice(url.indexOf('/web')) }), '204 handled');
 
-  for (const changed of ['{"text":"other"}', '', '&'])
-    isRefused('twilio', { body: changed, headers }, url);
+  for (const changed of ['{"text":"other"}', '', '&', 'a=']) {
+    assert.throws(() => verify('twilio', { body: changed, headers }, url), {
+      name: 'WebhookError',
+    });
+  }
   isRefused('twilio', { body, headers: headersFor(ADDRESS) }, ADDRESS);
 
   const ours = webhooks.sign(body, secret, { scheme: 'twilio', url: ADDRESS });

@@ -7,7 +7,7 @@ export const VERIFY_TOKEN = 'chosen-by-the-user';
  * A receiver for a built-in sender, with a handler under each of `names`, or else `otherwise`.
  * It tells outcomes from the reports, because some senders must get an empty answer.
  */
-export function receiverFor(name, { names = [], ...more } = {}) {
+export function receiverFor(name, { names = [], isWorker, ...more } = {}) {
   const { secret, options, definition } = senderNamed(name);
   const runs = [];
   const reports = [];
@@ -17,7 +17,7 @@ export function receiverFor(name, { names = [], ...more } = {}) {
       void runs.push({ on, event, id: delivery.id, type: delivery.type, tenant });
   const receiver = createReceiver({
     ...options,
-    secrets: secret,
+    ...(!isWorker && { secrets: secret }),
     ...(definition.handshakes?.some(({ token }) => token) && { verifyToken: VERIFY_TOKEN }),
     ...(names.length > 0
       ? { on: Object.fromEntries(names.map((on) => [on, handler(on)])) }
