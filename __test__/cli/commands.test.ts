@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { defineScheme, webhooks } from 'hookvouch';
 import { SENDER_NAMES } from '../../js/senders';
-import { asJson, CLI, hookvouch, listen } from '../support/cli';
+import { asJson, hookvouch, listen } from '../support/cli';
 import { event, KEY, OTHER_KEY, ROOT, signed } from '../support/fixtures';
 import { post, serve } from '../support/http';
 import { execute, folderWith, freePort } from '../support/process';
@@ -130,9 +129,8 @@ test("listen prints each delivery's verdict, with the cause of a failure", async
   assert.deepEqual(await once(child, 'exit'), [0, null]);
 });
 
-test('help names every sender, and needs no engine', async (t) => {
-  const cwd = folderWith(t, { 'cli.js': readFileSync(CLI) });
-  const { stdout } = await execute(process.execPath, ['cli.js', 'send', '--help'], { cwd });
+test('help names every sender', async () => {
+  const { stdout } = await hookvouch(['send', '--help']);
   assert.deepEqual(stdout.split('Senders:')[1].match(/[\w-]+/g), SENDER_NAMES);
 });
 

@@ -23,8 +23,6 @@ const COMMON_OPTIONS = {
 export const TEXT = { type: 'string' } as const;
 export const FLAG = { type: 'boolean' } as const;
 
-export const EXAMPLE_SENDER: string = SENDER_NAMES[0]!;
-
 export function sendersHelp(): string {
   return `Senders:\n${wrap(SENDER_NAMES.join(', '), 2).join('\n')}`;
 }

@@ -16,7 +16,7 @@ The key comes from HOOKVOUCH_SECRET, --secret-env or --secret-file, never from a
 Exit codes: 0 fine, 1 the check failed, 2 misuse or no connection. NO_COLOR turns colour off.
 For a command's options: hookvouch <command> --help`;
 
-// Loaded on demand, so that help needs neither the binary nor a network stack.
+// Loaded on demand, so that this help and the version need no engine.
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ['sign', () => import('./commands/sign')],
   ['send', () => import('./commands/send')],

@@ -3,10 +3,11 @@ import type { HandshakeDefinition } from '../../definition';
 import type { Kit, Probe } from './kit';
 
 export function handshakeName({ when: [first], method }: HandshakeDefinition): string {
-  const [part, value] = Object.values(first ?? {});
+  if (first === undefined) return `handshake, ${method ?? 'POST'}`;
+  const { equals = '', ...part } = first;
   // A name says more than the field that holds it, but a number does not.
-  const subject = /[a-z]/.test(String(value ?? '')) ? value : [part, value].join(' ').trim();
-  return `handshake, ${subject || method || 'POST'}`;
+  const subject = /[a-z]/i.test(`${equals}`) ? equals : `${Object.values(part)[0]} ${equals}`;
+  return `handshake, ${subject}`.trim();
 }
 
 function possible({ definition, account }: Kit): HandshakeDefinition[] {

@@ -1,6 +1,6 @@
 import { Kit } from '../check/kit';
 import { checkReceiver, type Finding } from '../check/run';
-import { COMMON_HELP, EXAMPLE_SENDER, EXIT, readArguments, TEXT, type ExitCode } from '../command';
+import { COMMON_HELP, EXIT, readArguments, TEXT, type ExitCode } from '../command';
 import { DESTINATION_HELP, DESTINATION_OPTIONS, readDestination } from '../destination';
 import { readSecrets, readVerifyToken } from '../keys';
 import { print, printJson, printMarked, printWrapped } from '../output';
@@ -17,7 +17,7 @@ ${DESTINATION_HELP}
   --tenant ID         send as this account, for a sender that names one in the body
   --installation ID   the same as --tenant
 
-Example: hookvouch check http://localhost:3000/webhooks --scheme ${EXAMPLE_SENDER}`;
+Example: hookvouch check http://localhost:3000/webhooks --scheme NAME`;
 
 const OPTIONS = { ...DESTINATION_OPTIONS, tenant: TEXT, installation: TEXT };
 const COLOURS = { pass: 'green', warn: 'yellow', fail: 'red' } as const;

@@ -1,5 +1,5 @@
 import { definitionOf, resolveScheme } from '../../schemes';
-import { EXAMPLE_SENDER, EXIT, readArguments, SCHEME_HELP, type ExitCode } from '../command';
+import { EXIT, readArguments, SCHEME_HELP, type ExitCode } from '../command';
 import { readScheme } from '../inputs';
 import { print, printJson } from '../output';
 import { throwawayKey } from '../throwaway-key';
@@ -13,7 +13,7 @@ it is for the receiver under test, and for verify and listen with --secret-env P
 ${SCHEME_HELP}
   --json              print JSON
 
-Example: export $(hookvouch keygen --scheme ${EXAMPLE_SENDER})`;
+Example: export $(hookvouch keygen --scheme NAME)`;
 
 export async function run(args: string[]): Promise<ExitCode> {
   const { values } = readArguments(args, {}, 0);

@@ -7,7 +7,6 @@ import { definitionOf, resolveScheme } from '../../schemes';
 import { isSuccess } from '../../testing/conduct';
 import {
   COMMON_HELP,
-  EXAMPLE_SENDER,
   EXIT,
   FLAG,
   Misuse,
@@ -33,7 +32,7 @@ ${COMMON_HELP}
   --show-body         also print the bodies of handshakes and of genuine deliveries, which may hold
                       personal data or a key
 
-Example: hookvouch listen --scheme ${EXAMPLE_SENDER} --port 3000`;
+Example: hookvouch listen --scheme NAME --port 3000`;
 
 export async function run(args: string[]): Promise<ExitCode> {
   const { values } = readArguments(args, { port: TEXT, url: TEXT, 'show-body': FLAG }, 0);

@@ -9,7 +9,6 @@ import { shakeHands } from '../../testing/handshake';
 import type { TestHandshake } from '../../testing/types';
 import {
   COMMON_HELP,
-  EXAMPLE_SENDER,
   EXIT,
   FLAG,
   Misuse,
@@ -39,7 +38,7 @@ ${DESTINATION_HELP}
   --type TYPE         the type header
   --handshake         send the sender's handshakes instead; a token comes from HOOKVOUCH_VERIFY_TOKEN
 
-Example: hookvouch send http://localhost:3000/webhooks --scheme ${EXAMPLE_SENDER} event.json`;
+Example: hookvouch send http://localhost:3000/webhooks --scheme NAME event.json`;
 
 const OPTIONS = { ...DESTINATION_OPTIONS, body: TEXT, id: TEXT, type: TEXT, handshake: FLAG };
 

@@ -1,6 +1,6 @@
 import { queryOf, readUrl, withQuery } from '../../testing/address';
 import { Endpoint } from '../../testing/endpoint';
-import { COMMON_HELP, EXAMPLE_SENDER, EXIT, readArguments, TEXT, type ExitCode } from '../command';
+import { COMMON_HELP, EXIT, readArguments, TEXT, type ExitCode } from '../command';
 import { readBytes, readScheme, readSignedUrl, readTime } from '../inputs';
 import { readSecrets } from '../keys';
 import { print, printJson, printNote } from '../output';
@@ -20,7 +20,7 @@ ${COMMON_HELP}
   --type TYPE         the type header
   --now TIME          sign at this Unix or ISO 8601 time
 
-Example: hookvouch sign --scheme ${EXAMPLE_SENDER} event.json --curl http://localhost:3000/webhooks`;
+Example: hookvouch sign --scheme NAME event.json --curl http://localhost:3000/webhooks`;
 
 const OPTIONS = {
   body: TEXT,
