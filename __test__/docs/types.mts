@@ -1,6 +1,6 @@
 // Compiled, never run: what the types must allow and refuse.
 import { createReceiver, createVerifier, postgresStore, redisStore, webhooks } from 'hookvouch';
-import type { HandlerContext, Store, UtiliaEvent } from 'hookvouch';
+import type { HandlerContext, Store, TenantRequest, UtiliaEvent } from 'hookvouch';
 import type Stripe from 'stripe';
 import { Cluster, Redis } from 'ioredis';
 import { createClient, createCluster } from 'redis';
@@ -105,7 +105,7 @@ createReceiver({
   scheme: 'utilia',
   ...inPostgres,
   store: ormStore,
-  tenant: ({ context }: { context: { shop: number } }) => context.shop,
+  tenant: ({ context }: TenantRequest<{ shop: number }>) => context.shop,
   secrets: async ({ tenant, installationId }) => tenant ?? installationId,
   on: {
     CHARGE_FAILED: (failed: UtiliaEvent<Payment>, { tx }) => tx.payments.push(failed.data),

@@ -90,6 +90,20 @@ test('a queue that fails or is silent gets a 503, and one with no promise a 500'
   }
 });
 
+test('for a sender that never retries, a failed write is tried again while the sender waits', async (t) => {
+  const advance = virtualTime(t);
+  for (const [downMs, expected] of [
+    [3000, QUEUED],
+    [Infinity, '503 failed QUEUE_UNAVAILABLE'],
+  ]) {
+    const backAt = Date.now() + downMs;
+    const add = async () => assert.ok(Date.now() >= backAt);
+    const answer = recording({ scheme: 'github', queue: { add } }).send(signed('github'));
+    await advance(6500);
+    assert.equal(await answer, expected);
+  }
+});
+
 test('a request that could not be queued can be sent again as it is', async () => {
   let writes = 0;
   const add = async () => assert.ok(writes++ > 0);

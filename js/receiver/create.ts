@@ -24,6 +24,8 @@ import type {
 import { UnderWay } from './under-way';
 import { forget, ready } from './upkeep';
 
+type GivesRows = { query(text: string): Promise<{ rows: unknown[]; rowCount: number | null }> };
+
 /**
  * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.
  * With a SQL store, what a handler writes through `tx` happens exactly once.
@@ -35,7 +37,7 @@ export function createReceiver<Event = WebhookEvent, Tx = undefined>(
   options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
 ): Receiver;
 // Once one type argument is written, TypeScript infers no other. So these two stand in for `Tx`.
-export function createReceiver<Event>(options: ReceiverOptions<Event, QueryTx>): Receiver;
+export function createReceiver<Event>(options: ReceiverOptions<Event, GivesRows, Handlers<Event, QueryTx>>): Receiver;
 export function createReceiver<Event>(options: ReceiverOptions<Event, unknown>): Receiver;
 export function createReceiver(options: Options): Receiver {
   const onOutcome = options?.onOutcome ?? consoleLog();

@@ -20,7 +20,9 @@ export async function dispatch(
     events.length === 1
       ? [await dispatchOne(settings, source, events[0]!, settings.patienceMs)]
       : await dispatchBatch(settings, source, events);
-  return settings.writeJobs === undefined ? results : await storeJobs(settings.writeJobs, results);
+  if (settings.writeJobs === undefined) return results;
+  const retryMs = events.some(({ isLastChance }) => isLastChance) ? settings.patienceMs : 0;
+  return await storeJobs(settings.writeJobs, results, retryMs);
 }
 
 function dispatchOne(

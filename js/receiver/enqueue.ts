@@ -4,6 +4,7 @@ import { NoPromiseError, type Write } from '../queues/writer';
 import type { AnyClaim } from './claim';
 import { QUEUE_UNAVAILABLE, SETUP_INVALID, STORE_UNAVAILABLE } from './failures';
 import { toJob } from './job';
+import { persist } from './persist';
 import { HANDLED, isSuccess, type Result, type Source } from './result';
 import { runOnce } from './run-once';
 import type { Settings } from './settings';
@@ -34,12 +35,22 @@ async function completePin({ watchdogs }: Settings, claim: AnyClaim): Promise<Re
   }
 }
 
-export async function storeJobs(write: Write, results: Result[]): Promise<Result[]> {
-  try {
-    await write(results.flatMap(({ job }) => job ?? []));
-    return results;
-  } catch (error) {
-    const failure = error instanceof NoPromiseError ? SETUP_INVALID : QUEUE_UNAVAILABLE;
-    return results.map((result) => (result.job === undefined ? result : { failure, error }));
-  }
+/** The results, with a failure in place of each job if they could not all be stored. */
+export async function storeJobs(
+  write: Write,
+  results: Result[],
+  retryMs: number,
+): Promise<Result[]> {
+  const jobs = results.flatMap(({ job }) => job ?? []);
+  const giveUpAt = performance.now() + retryMs;
+  // A job that is stored twice does no harm, because the worker skips the second.
+  const failed = await persist(
+    () => write(jobs).then(() => undefined, toFailed),
+    (result) => result?.failure === QUEUE_UNAVAILABLE && performance.now() < giveUpAt,
+  );
+  return failed ? results.map((result) => (result.job ? failed : result)) : results;
+}
+
+function toFailed(error: unknown): Result {
+  return { failure: error instanceof NoPromiseError ? SETUP_INVALID : QUEUE_UNAVAILABLE, error };
 }

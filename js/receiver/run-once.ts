@@ -2,13 +2,12 @@
 import type { AdmittedEvent, Marks } from '../engine/answers';
 import { claimMarks, isClaim, rememberFingerprint, type AnyClaim } from './claim';
 import { NOT_RECORDED, STORE_OVERLOADED, STORE_UNAVAILABLE } from './failures';
+import { persist } from './persist';
 import { BUSY, IGNORED, type Result, type Source } from './result';
 import type { Settings } from './settings';
 
 /** Long enough for a fail-over, or for the claim of a server that died to run out. */
 const LAST_CHANCE_MS = 30_000;
-const FIRST_PAUSE_MS = 25;
-const LONGEST_PAUSE_MS = 1000;
 
 /** It completes or releases the claim, and does not reject. */
 export type Work = (
@@ -25,9 +24,15 @@ export function runOnce(
   patienceMs: number,
   work: Work,
 ): Promise<Result> {
-  return event.isLastChance
-    ? persist(() => attempt(settings, source, event, Infinity, work))
-    : attempt(settings, source, event, patienceMs, work);
+  if (!event.isLastChance) return attempt(settings, source, event, patienceMs, work);
+  // Nobody will send this event again, so it waits for the store, or for the copy that is running.
+  let giveUpAt: number | undefined;
+  return persist(
+    () => attempt(settings, source, event, Infinity, work),
+    (result) =>
+      (result === BUSY || result.failure === STORE_UNAVAILABLE) &&
+      performance.now() < (giveUpAt ??= performance.now() + LAST_CHANCE_MS),
+  );
 }
 
 async function attempt(
@@ -55,18 +60,6 @@ async function attempt(
     return await work(settings, claim, source, event);
   } finally {
     storeTurns.give();
-  }
-}
-
-/** Nobody will send this event again, so it waits for the store, or for the copy that is running. */
-async function persist(tryOnce: () => Promise<Result>): Promise<Result> {
-  let giveUpAt: number | undefined;
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-    const result = await tryOnce();
-    if (result !== BUSY && result.failure !== STORE_UNAVAILABLE) return result;
-    giveUpAt ??= performance.now() + LAST_CHANCE_MS;
-    if (performance.now() >= giveUpAt) return result;
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
 }
 

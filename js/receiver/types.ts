@@ -85,20 +85,20 @@ export interface OutcomeReport {
 }
 
 /** Nothing here is verified yet: treat it all as a stranger's input. */
-export interface TenantRequest {
+export interface TenantRequest<Context = unknown> {
   /** Names are in lower case. */
   headers: Record<string, string | undefined>;
   /** With the query. It is `''` if `receiver.handle` was given none. */
   path: string;
   /** The host's own object, such as Express's `req`. */
-  context: unknown;
+  context: Context;
 }
 
 /** The name of one account with a sender. A number counts as its digits. */
 export type Tenant = string | number | bigint;
 
 /** Nothing here is verified yet: treat it all as a stranger's input. */
-export interface SecretsRequest extends TenantRequest {
+export interface SecretsRequest<Context = unknown> extends TenantRequest<Context> {
   /** What your `tenant` function gave, or else what the sender's own header says. */
   tenant: string | undefined;
   /** UTILIA's `X-Utilia-Installation-Id`. */
