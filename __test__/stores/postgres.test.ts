@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { createTestSender, postgresStore } from 'hookvouch';
+import { createTestSender, postgresStore, sqlStoreSchema } from 'hookvouch';
 import pg from 'pg';
-import { noPostgres, startPostgres } from '../support/databases';
+import { noPgBouncer, noPostgres, startPgBouncer, startPostgres } from '../support/databases';
 import { event, KEY, ROOT, signed } from '../support/fixtures';
 import { eventually, startServer } from '../support/process';
 import { recording } from '../support/receiver';
-import { conformance, entry } from '../support/store-conformance';
+import { entry, stateOf } from '../support/store-conformance';
+import { swallow } from '../support/transactions';
 
 describe('postgresStore', { skip: noPostgres() }, () => {
   let server, admin;
@@ -26,16 +28,23 @@ describe('postgresStore', { skip: noPostgres() }, () => {
   const count = async (from, ...values) =>
     (await admin.query(`SELECT FROM ${from}`, values)).rowCount;
 
-  conformance((t) => postgresStore(openPool(t)));
-
   const MISHAPS = {
-    throws: ['HANDLER_FAILED', () => assert.fail()],
     hangs: ['HANDLER_TIMEOUT', () => new Promise(() => {})],
-    'hangs in a query': ['HANDLER_TIMEOUT', (tx) => tx.query('SELECT pg_sleep(100)')],
-    'catches a failed query': ['COMMIT_FAILED', (tx) => tx.query('SELECT 1/0').catch(() => {})],
+    'catches a query that failed in the client': [
+      'COMMIT_FAILED',
+      (tx) => swallow(tx.query('SELECT $1::jsonb', [{ big: 1n }])),
+    ],
+    'catches a call with no query': ['COMMIT_FAILED', (tx) => swallow(tx.query(undefined))],
+    'queues a write behind a rollback': [
+      'HANDLER_FAILED',
+      (tx, id) =>
+        Promise.all([
+          swallow(tx.query('ROLLBACK')),
+          tx.query('INSERT INTO payments VALUES ($1)', [id]),
+        ]),
+    ],
     'does not await a query': ['COMMIT_FAILED', (tx) => void tx.query('SELECT 1')],
     'does not wait for a callback': ['COMMIT_FAILED', (tx) => void tx.query('SELECT 1', () => {})],
-    'commits by itself': ['HANDLER_FAILED', (tx) => tx.query('COMMIT')],
     'loses its connection': [
       'COMMIT_FAILED',
       async (tx) => {
@@ -56,7 +65,7 @@ describe('postgresStore', { skip: noPostgres() }, () => {
         handlerTimeoutMs: 1000,
         async otherwise({ id }, { tx }) {
           await tx.query('INSERT INTO payments VALUES ($1)', [id]);
-          if (reports.length === 0) await mishap(tx);
+          if (reports.length === 0) await mishap(tx, id);
         },
       });
       const content = event();
@@ -69,18 +78,127 @@ describe('postgresStore', { skip: noPostgres() }, () => {
   }
 
   test('tx refuses to end its transaction, wherever the statement stands', async (t) => {
-    const { tx, complete } = await postgresStore(openPool(t, { max: '2' })).claim(entry());
+    const store = postgresStore(openPool(t, { max: '2' }));
     for (const text of [
       'SELECT 1; commit',
       '/* a */ -- b\nROLLBACK',
       String.raw`SELECT '\'; END`,
     ]) {
+      const wanted = entry();
+      const { tx, complete } = await store.claim(wanted);
       await assert.rejects(tx.query({ text }), /in a transaction already/);
+      await assert.rejects(complete());
+      assert.equal(await stateOf(store, wanted), 'free');
     }
+    const { tx, complete } = await store.claim(entry());
     await tx.query(String.raw`SELECT '; COMMIT', E'\'; END' AS ";abort"; DO $$ BEGIN NULL; END $$`);
     const { rows } = await promisify(tx.query)('SELECT $1::int AS one', [1]);
     assert.deepEqual(rows, [{ one: 1 }]);
     await complete();
+  });
+
+  test('a savepoint takes back a query that failed in the client', async (t) => {
+    const { tx, complete } = await postgresStore(openPool(t)).claim(entry());
+    await tx.query('SAVEPOINT mine');
+    await assert.rejects(tx.query('SELECT $1::jsonb', [{ big: 1n }]), /BigInt/);
+    await tx.query("ROLLBACK TO mine; INSERT INTO payments VALUES ('saved')");
+    await complete();
+    assert.equal(await count("payments WHERE id = 'saved'"), 1);
+  });
+
+  test('a new delivery and a duplicate each cost two round trips', async (t) => {
+    const { send } = recording({ store: postgresStore(openPool(t)), namespace: 'a' });
+    await send(signed('utilia'));
+    await eventually(
+      async () => (await count("pg_stat_activity WHERE query LIKE '%WITH gone%COMMIT'")) > 0,
+    );
+    const { mock } = t.mock.method(pg.Client.prototype, 'query');
+    const request = signed('utilia');
+    assert.deepEqual([await send(request), mock.callCount()], ['200 handled', 2]);
+    assert.deepEqual([await send(request), mock.callCount()], ['200 duplicate', 4]);
+  });
+
+  test('stores that start at once under serializable all work', async (t) => {
+    const options = '-c default_transaction_isolation=serializable';
+    const answers = await Promise.all(
+      Array.from({ length: 6 }, () => {
+        const store = postgresStore(openPool(t, { options }), { table: 'strict' });
+        return recording({ store, namespace: 'a' }).send(signed('utilia'));
+      }),
+    );
+    assert.deepEqual(answers, Array(6).fill('200 handled'));
+  });
+
+  test("the table is on the pool's own search path, and is made again if it goes", async (t) => {
+    const schema = `"it's $$ ?"`;
+    await admin.query(`CREATE SCHEMA ${schema}`);
+    const pool = openPool(t, {
+      onConnect: (client) => client.query(`SET search_path TO ${schema}`),
+    });
+    const store = postgresStore(pool);
+    for (let round = 0; round < 2; round++) {
+      await (await store.claim(entry())).complete();
+      assert.equal(await count(`${schema}.hookvouch_deliveries_v1`), 2);
+      await admin.query(`DROP TABLE ${schema}.hookvouch_deliveries_v1`);
+    }
+  });
+
+  test('ready names each missing right, and pruning that fails is reported', async (t) => {
+    await admin.query('CREATE ROLE limited LOGIN; REVOKE CREATE ON SCHEMA public FROM public');
+    const connectionString = server.url.replace('test@', 'limited@');
+    const open = () => postgresStore(openPool(t, { connectionString }), { table: 'granted' });
+    await assert.rejects(open().ready(), /permission denied for schema.*sqlStoreSchema/s);
+
+    await admin.query(sqlStoreSchema('postgres', { table: 'granted' }));
+    const allBut = (right) =>
+      admin.query(`GRANT ALL ON granted TO limited; REVOKE ${right} ON granted FROM limited`);
+    await allBut('TRUNCATE');
+    await open().ready();
+    for (const right of ['SELECT', 'INSERT', 'UPDATE', 'DELETE']) {
+      await allBut(right);
+      await assert.rejects(
+        open().ready(),
+        /permission denied for table.*SELECT, INSERT, UPDATE and DELETE/s,
+      );
+    }
+
+    const { send, reports } = recording({ store: open(), namespace: 'a' });
+    assert.equal(await send(signed('utilia')), '200 handled');
+    await eventually(() =>
+      reports.some(({ message }) => /could not be deleted from granted/.test(message)),
+    );
+  });
+
+  describe('behind PgBouncer with a pool of three', { skip: noPgBouncer() }, () => {
+    async function sendSix(t, storeOptions, handlerTimeoutMs) {
+      const pooler = await startPgBouncer(server, 3);
+      const pool = openPool(t, { connectionString: pooler.url });
+      t.after(pooler.close);
+      const { receiver, send, reports } = recording({
+        store: postgresStore(pool, storeOptions),
+        namespace: 'a',
+        handlerTimeoutMs,
+        otherwise: () => setTimeout(100).then(() => pool.query('SELECT 1')),
+      });
+      await receiver.ready();
+      await Promise.all(Array.from({ length: 6 }, () => send(signed('utilia'))));
+      return reports;
+    }
+
+    test('handlers that use the pool and starve are reported with the cause', async (t) => {
+      const failed = (await sendSix(t, {}, 500)).filter(({ outcome }) => outcome === 'failed');
+      assert.ok(failed.length > 0);
+      for (const { message } of failed)
+        assert.match(message, /PgBouncer, set the store's `connections`/);
+    });
+
+    test('with `connections`, they all finish', async (t) => {
+      const reports = await sendSix(t, { connections: 3 });
+      assert.deepEqual(
+        reports.map(({ outcome }) => outcome),
+        Array(6).fill('handled'),
+      );
+    });
   });
 
   test('tx is dead once its claim has ended', async (t) => {

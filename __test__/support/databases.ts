@@ -1,10 +1,11 @@
-// Real Redis and PostgreSQL servers on loopback, each with its own folder and port.
+// Real database servers on loopback, each with its own folder and port.
 import { execFileSync } from 'node:child_process';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import Redis from 'ioredis';
 import pg from 'pg';
+import { requireVendor } from '../ecosystem';
 import { eventually, findProgram, freePort, start, stop } from './process';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
@@ -17,6 +18,10 @@ const initdb = findProgram(
     : [],
 );
 
+// Debian's `mysqld` is MariaDB. MYSQL_SERVER names the one to test, such as MySQL's own.
+const mysqld = process.env.MYSQL_SERVER ?? findProgram('mysqld', ['/usr/sbin']);
+const pgbouncer = findProgram('pgbouncer', ['/usr/sbin']);
+
 /** The reason to skip, if the program is absent. In CI, that is a failure. */
 function absence(path, name) {
   if (path !== undefined) return false;
@@ -26,6 +31,18 @@ function absence(path, name) {
 
 export const noRedis = () => absence(redisServer, 'redis-server');
 export const noPostgres = () => absence(initdb, 'PostgreSQL');
+export const noMysql = () => absence(mysqld, 'MySQL');
+export const noPgBouncer = () => noPostgres() || absence(pgbouncer, 'PgBouncer');
+
+const idOfNobody = (flag) => Number(execFileSync('id', [flag, 'nobody']));
+
+/** A port, a folder and spawn options for a server that refuses to run as root. */
+async function unprivileged(name) {
+  const folder = mkdtempSync(join(tmpdir(), `hookvouch-${name}-`));
+  const user = process.getuid() === 0 ? { uid: idOfNobody('-u'), gid: idOfNobody('-g') } : {};
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  return { port: await freePort(), folder, options: { ...user, cwd: folder, stdio: 'ignore' } };
+}
 
 async function supervise(folder, launch, ping, crashSignal) {
   let child;
@@ -80,12 +97,7 @@ export async function startRedisCluster() {
 }
 
 export async function startPostgres() {
-  const [port, folder] = [await freePort(), mkdtempSync(join(tmpdir(), 'hookvouch-postgres-'))];
-  // PostgreSQL refuses to run as root.
-  const idOf = (flag) => Number(execFileSync('id', [flag, 'nobody']));
-  const user = process.getuid() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : {};
-  if (user.uid) chownSync(folder, user.uid, user.gid);
-  const options = { ...user, cwd: folder, stdio: 'ignore' };
+  const { port, folder, options } = await unprivileged('postgres');
   execFileSync(
     initdb,
     ['-D', folder, '-U', 'test', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
@@ -95,11 +107,56 @@ export async function startPostgres() {
   const url = `postgres://test@127.0.0.1:${port}/postgres`;
   const args = ['-D', folder, '-h', '127.0.0.1', '-p', port, '-k', ''];
   const launch = () => start(join(dirname(initdb), 'postgres'), args, options);
-  const ping = async () => {
-    const client = new pg.Client(url);
-    await client.connect();
-    return client.end().then(() => true);
-  };
+  const ping = () => pingPostgres(url);
   // SIGQUIT ends every backend at once, and the next start recovers as after a crash.
   return { ...(await supervise(folder, launch, ping, 'SIGQUIT')), port, url };
+}
+
+async function pingPostgres(url) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return client.end().then(() => true);
+}
+
+/** PgBouncer in transaction mode, in front of a server from `startPostgres`. */
+export async function startPgBouncer(postgres, poolSize) {
+  const { port, folder, options } = await unprivileged('pgbouncer');
+  const settings = `[databases]
+postgres = host=127.0.0.1 port=${postgres.port} user=test pool_size=${poolSize}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = ${port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+`;
+  writeFileSync(join(folder, 'pgbouncer.ini'), settings);
+  const url = `postgres://test@127.0.0.1:${port}/postgres`;
+  const launch = () => start(pgbouncer, ['pgbouncer.ini'], options);
+  return { ...(await supervise(folder, launch, () => pingPostgres(url), 'SIGKILL')), port, url };
+}
+
+/** MySQL or MariaDB, with an empty database called `test`. */
+export async function startMysql() {
+  const [port, folder] = [await freePort(), mkdtempSync(join(tmpdir(), 'hookvouch-mysql-'))];
+  const common = [
+    '--no-defaults',
+    `--datadir=${folder}`,
+    ...(process.getuid() ? [] : ['--user=root']),
+  ];
+  const [install, flag] = execFileSync(mysqld, ['--version']).includes('MariaDB')
+    ? ['mariadb-install-db', '--auth-root-authentication-method=normal']
+    : [mysqld, '--initialize-insecure'];
+  execFileSync(install, [...common, flag], { stdio: 'ignore' });
+
+  const address = ['--bind-address=127.0.0.1', `--port=${port}`, `--socket=${folder}/socket`];
+  const args = [...common, ...address, '--loose-mysqlx=OFF', '--performance-schema=OFF'];
+  const launch = () => start(mysqld, args, { stdio: 'ignore' });
+  const root = `mysql://root@127.0.0.1:${port}`;
+  const ping = async () => {
+    const connection = await requireVendor('mysql2/promise').createConnection(root);
+    await connection.query('CREATE DATABASE IF NOT EXISTS test');
+    return connection.end().then(() => true);
+  };
+  return { ...(await supervise(folder, launch, ping, 'SIGKILL')), port, url: `${root}/test` };
 }

@@ -1,5 +1,14 @@
-export { memoryStore } from './memory';
-export { postgresStore } from './postgres';
-export { redisStore } from './redis';
+export { storeChecks, type StoreCheck } from './conformance';
+export { drizzleStore, type DrizzleDatabase } from './drizzle';
+export { knexStore, type KnexDatabase } from './knex';
+export { kyselyStore, type KyselyDatabase, type KyselyStoreOptions } from './kysely';
+export { memoryStore, type MemoryStoreOptions } from './memory';
+export type { PostgresPool } from './pg/client';
+export { postgresStore, type PostgresStoreOptions } from './postgres';
+export { prismaStore, type PrismaDatabase } from './prisma';
+export type { RedisClient } from './redis/clients';
+export { redisStore, type RedisStoreOptions } from './redis/store';
+export { sqlStore, sqlStoreSchema, type SqlDialect } from './sql';
+export type { SqlClient } from './sql/callback-driver';
+export type { SqlStoreOptions } from './sql/store';
 export type * from './store';
-export type * from './types';

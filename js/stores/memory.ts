@@ -1,21 +1,25 @@
-import type * as Api from '../api';
 import { openLedger } from '../engine';
 import { checkOptionNames, readNumber } from '../options';
+import type { Claim, Store } from './store';
 
 const MOST_ENTRIES = 10_000_000;
 const STATES = ['free', 'busy', 'duplicate'] as const;
 
-export function memoryStore(options: Api.MemoryStoreOptions = {}): Api.Store {
+export interface MemoryStoreOptions {
+  /** How many finished deliveries to keep; the oldest go first. Default: 100,000. */
+  maxEntries?: number | undefined;
+}
+
+/** A store for one process. It needs no set-up, and forgets everything at a restart. */
+export function memoryStore(options: MemoryStoreOptions = {}): Store {
   checkOptionNames(options, ['maxEntries']);
-  const ledger = openLedger(
-    readNumber('maxEntries', options.maxEntries, 100_000, 1, MOST_ENTRIES),
-  );
+  const ledger = openLedger(readNumber('maxEntries', options.maxEntries, 100_000, 1, MOST_ENTRIES));
 
   function claim(
     key: string,
     fingerprint: string,
     retentionMs: number,
-  ): Api.Claim | 'busy' | 'duplicate' {
+  ): Claim | 'busy' | 'duplicate' {
     const state = STATES[ledger.claim(key, fingerprint, Date.now())!];
     if (state === undefined) throw new TypeError('A store key must be 32 hex digits.');
     if (state !== 'free') return state;

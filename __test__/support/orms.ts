@@ -1,0 +1,206 @@
+// Each library that a SQL store works through, set up as its own manual shows, behind one shape:
+//   store(options)    the store          insert(tx, id)     adds a payment in the library's own way
+//   db                its client         raw(tx, text)      runs SQL
+//   close()                              nested(tx, work)   a nested transaction
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  drizzleStore,
+  knexStore,
+  kyselyStore,
+  postgresStore,
+  prismaStore,
+  sqlStore,
+} from 'hookvouch';
+import pg from 'pg';
+import { requireVendor } from '../ecosystem';
+
+export const PAYMENTS = 'CREATE TABLE payments (n varchar(64) PRIMARY KEY, id varchar(64))';
+
+const MODELS = `
+model Payment {
+  n  String @id
+  id String
+  @@map("payments")
+}
+model Seen {
+  id String @id
+  @@map("seen")
+}`;
+
+/** Generates a Prisma client once for each schema, and gives its folder. */
+export function generatePrisma(provider, models = MODELS) {
+  const schema = `generator client {
+  provider = "prisma-client-js"
+  output   = "./client"
+}
+datasource db {
+  provider = "${provider}"
+}${models}`;
+  const cache = join(__dirname, '../ecosystem/node_modules/.cache');
+  const { version } = requireVendor('prisma/package.json');
+  const folder = join(
+    cache,
+    `prisma-${version}-${createHash('sha256').update(schema).digest('hex').slice(0, 12)}`,
+  );
+  if (!existsSync(folder)) {
+    mkdirSync(cache, { recursive: true });
+    const draft = mkdtempSync(`${folder}-`);
+    writeFileSync(join(draft, 'schema.prisma'), schema);
+    // Generating needs no schema engine, but Prisma downloads one unless it is given a file.
+    const env = {
+      ...process.env,
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+      CHECKPOINT_DISABLE: '1',
+    };
+    const cli = requireVendor.resolve('prisma/build/index.js');
+    execFileSync(process.execPath, [cli, 'generate'], { cwd: draft, env, stdio: 'pipe' });
+    if (existsSync(folder)) rmSync(draft, { recursive: true });
+    else renameSync(draft, folder);
+  }
+  return join(folder, 'client');
+}
+
+const payment = (id) => ({ n: crypto.randomUUID(), id });
+const insertText = (id) => `INSERT INTO payments VALUES ('${crypto.randomUUID()}', '${id}')`;
+
+/** For a library that has no nested transactions. */
+const withSavepoint = (raw) => async (tx, work) => {
+  await raw(tx, 'SAVEPOINT nested');
+  try {
+    await work(tx);
+  } catch (error) {
+    await raw(tx, 'ROLLBACK TO SAVEPOINT nested');
+    throw error;
+  }
+};
+
+function plain(db, raw, store, close) {
+  return {
+    db,
+    raw,
+    store,
+    close,
+    insert: (tx, id) => raw(tx, insertText(id)),
+    nested: withSavepoint(raw),
+  };
+}
+
+export function prisma(provider, adapter) {
+  const db = new (requireVendor(generatePrisma(provider)).PrismaClient)({ adapter });
+  return {
+    db,
+    store: (options) => prismaStore(db, options),
+    insert: (tx, id) => tx.payment.create({ data: payment(id) }),
+    raw: (tx, text) => tx.$executeRawUnsafe(text),
+    nested: (tx, work) => tx.$transaction(work),
+    close: () => db.$disconnect(),
+  };
+}
+
+function drizzle(driver, dialect, connection) {
+  const db = requireVendor(`drizzle-orm/${driver}`).drizzle(connection);
+  const core = requireVendor(`drizzle-orm/${dialect}-core`);
+  const payments = core[`${dialect}Table`]('payments', { n: core.text(), id: core.text() });
+  return {
+    db,
+    store: (options) => drizzleStore(db, options),
+    insert: (tx, id) => tx.insert(payments).values(payment(id)),
+    raw: (tx, text) => (tx.execute ?? tx.run).call(tx, text),
+    nested: (tx, work) => tx.transaction(work),
+    close: () => (db.$client.end ?? db.$client.close).call(db.$client),
+  };
+}
+
+function kysely(dialect, config, storeOptions) {
+  const { Kysely, CamelCasePlugin, sql, [dialect]: Dialect } = requireVendor('kysely');
+  const db = new Kysely({ dialect: new Dialect(config), plugins: [new CamelCasePlugin()] });
+  const raw = (tx, text) => sql.raw(text).execute(tx);
+  return {
+    ...plain(
+      db,
+      raw,
+      (options) => kyselyStore(db, { ...storeOptions, ...options }),
+      () => db.destroy(),
+    ),
+    insert: (tx, id) => tx.insertInto('payments').values(payment(id)).execute(),
+  };
+}
+
+function knex(client, connection, more) {
+  const db = requireVendor('knex')({ client, connection, log: { warn() {} }, ...more });
+  return {
+    db,
+    store: (options) => knexStore(db, options),
+    insert: (tx, id) => tx('payments').insert(payment(id)),
+    raw: (tx, text) => tx.raw(text),
+    nested: (tx, work) => tx.transaction(work),
+    close: () => db.destroy(),
+  };
+}
+
+export const ON_POSTGRES = {
+  pg(url) {
+    const pool = new pg.Pool({ connectionString: url });
+    return plain(
+      pool,
+      (tx, text) => tx.query(text),
+      (options) => postgresStore(pool, options),
+      () => pool.end(),
+    );
+  },
+  Prisma(url) {
+    const { PrismaPg } = requireVendor('@prisma/adapter-pg');
+    return prisma('postgresql', new PrismaPg({ connectionString: url }));
+  },
+  Drizzle: (url) => drizzle('node-postgres', 'pg', url),
+  Kysely(url) {
+    const pool = new pg.Pool({ connectionString: url });
+    return kysely('PostgresDialect', { pool }, { pool });
+  },
+  Knex: (url) => knex('pg', url),
+};
+
+/** With these, the store cannot reach the connection under a transaction. */
+export const ON_POSTGRES_UNSEEN = {
+  'Kysely without its pool': (url) =>
+    kysely('PostgresDialect', { pool: new pg.Pool({ connectionString: url }) }),
+  'Drizzle on postgres.js': (url) =>
+    drizzle('postgres-js', 'pg', { connection: { url, onnotice() {} } }),
+  'sqlStore on postgres.js'(url) {
+    const sql = requireVendor('postgres')(url, { onnotice() {} });
+    const query = (tx, text) => tx.unsafe(text);
+    const client = { dialect: 'postgres', transaction: (work) => sql.begin(work), query };
+    const store = (options) => sqlStore(client, options);
+    return {
+      ...plain(sql, query, store, () => sql.end()),
+      nested: (tx, work) => tx.savepoint(work),
+    };
+  },
+};
+
+export const ON_MYSQL = {
+  Prisma(url) {
+    const { PrismaMariaDb } = requireVendor('@prisma/adapter-mariadb');
+    return prisma('mysql', new PrismaMariaDb(url));
+  },
+  Drizzle: (url) => drizzle('mysql2', 'mysql', url),
+  Kysely: (url) => kysely('MysqlDialect', { pool: requireVendor('mysql2').createPool(url) }),
+  Knex: (url) => knex('mysql2', url),
+};
+
+export const ON_SQLITE = {
+  Prisma(file) {
+    const { PrismaLibSql } = requireVendor('@prisma/adapter-libsql');
+    return prisma('sqlite', new PrismaLibSql({ url: `file:${file}` }));
+  },
+  Drizzle: (file) => drizzle('libsql', 'sqlite', `file:${file}`),
+  Kysely: (file) =>
+    kysely('SqliteDialect', { database: new (requireVendor('better-sqlite3'))(file) }),
+  Knex: (filename) => knex('better-sqlite3', { filename }, { useNullAsDefault: true }),
+};
+
+export const noBetterSqlite = () =>
+  parseInt(process.versions.node) < 22 && 'SKIPPED: better-sqlite3 needs Node.js 22';

@@ -1,0 +1,88 @@
+// Carries a handler's queries to its claim's connection, for as long as the transaction lasts. It
+// goes by what the server says of the transaction, never by what a query says.
+import { ignore } from '../../deadline';
+import { USED_LATE, type Traffic } from '../sql/driver';
+import type { Client, Query } from './client';
+
+const ENDED_EARLY =
+  '`tx` is in a transaction already, which the receiver ends, and this one has ended early. Throw to roll back, or use a SAVEPOINT.';
+const ABORT = `SELECT current_setting('a query of this transaction failed before it was sent')`;
+
+/** What the server last said: `T` in a transaction, `E` in a failed one, `I` in none. */
+const states = new WeakMap<Client, { status: string }>();
+
+function stateOf(client: Client): { status: string } {
+  const known = states.get(client);
+  if (known) return known;
+  const state = { status: 'T' };
+  client.connection?.on('readyForQuery', ({ status }) => (state.status = status));
+  states.set(client, state);
+  return state;
+}
+
+export class HandlerQueries implements Traffic {
+  running = 0;
+  ended = 0;
+  isClosed = false;
+  readonly #send: Query;
+  readonly #state: { status: string };
+  #hasEndedEarly = false;
+  #last: Promise<unknown> | undefined;
+
+  constructor(client: Client, send: Query) {
+    this.#send = send;
+    this.#state = stateOf(client);
+  }
+
+  close(): void {
+    this.isClosed = true;
+  }
+
+  query(...args: unknown[]): unknown {
+    // A cursor or a stream is its own result, and has no promise to follow.
+    const isStream = typeof (args[0] as { submit?: unknown } | undefined)?.submit === 'function';
+    if (isStream && this.#refusal() === undefined) return this.#send(...args);
+    const result = this.#inOrder(args, this.running++ > 0 ? this.#last : undefined);
+    this.#last = result.catch(ignore);
+    return result;
+  }
+
+  #refusal(): string | undefined {
+    if (this.isClosed) return USED_LATE;
+    return this.#hasEndedEarly ? ENDED_EARLY : undefined;
+  }
+
+  // One at a time: a query that `pg` had queued behind a ROLLBACK would commit by itself.
+  async #inOrder(args: unknown[], before: Promise<unknown> | undefined): Promise<unknown> {
+    try {
+      if (before) await before;
+      const refusal = this.#refusal();
+      if (refusal !== undefined) throw new Error(refusal);
+      const result = await this.#sendOrAbort(args);
+      if (this.#hasEndedEarly) throw new Error(ENDED_EARLY);
+      return result;
+    } finally {
+      this.running--;
+      this.ended++;
+    }
+  }
+
+  async #sendOrAbort(args: unknown[]): Promise<unknown> {
+    try {
+      return await this.#send(...args);
+    } catch (error) {
+      try {
+        // An error comes before the server's word on the transaction, which an empty query waits for.
+        await this.#send('');
+        // It failed in the client. Failing the transaction too gives it the same meaning as any
+        // other failure: nothing commits, unless the handler goes back to a savepoint.
+        if (this.#state.status === 'T') await this.#send(ABORT);
+      } catch {
+        // Either way the transaction is lost, which is the aim.
+      }
+      throw error;
+    } finally {
+      this.#hasEndedEarly ||= this.#state.status === 'I';
+    }
+  }
+}
