@@ -32,8 +32,8 @@ export function bullmqQueue(queue: BullmqClient): Queue {
     throw new TypeError("Pass BullMQ's Queue: bullmqQueue(new Queue('webhooks', { connection })).");
   }
   const opts: Record<string, unknown> = { ...DEFAULTS, ...queue.defaultJobOptions };
-  // BullMQ reports a deduplicated job as added, under the id of the one that it kept.
-  const dropping = ['deduplication', 'debounce'].find((name) => opts[name]);
+  // BullMQ reports a job that it drops as a repeat as added, under the id of the one that it kept.
+  const dropping = ['jobId', 'deduplication', 'debounce'].find((name) => opts[name]);
   if (dropping !== undefined) {
     throw new TypeError(
       `The queue's defaultJobOptions have \`${dropping}\`, so BullMQ would drop different events as repeats. Remove it: receiver.process skips real repeats.`,
