@@ -5,8 +5,7 @@ import type { Scheme } from './schemes';
 
 /** `original` is the body as the caller gave it: a string need not be decoded again. */
 export function parseEvent(scheme: Scheme, bytes: Uint8Array, original?: unknown): object {
-  // Half a character was signed as U+FFFD.
-  const hasText = typeof original === 'string' && original.isWellFormed();
+  const hasText = typeof original === 'string';
   const text = hasText ? scheme.calls.eventText(bytes, 1) : scheme.calls.eventText(bytes);
   let event: unknown;
   try {

@@ -79,10 +79,10 @@ fn check_headers<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> 
 
 fn event_text<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
     let (body, caller_has_text) = (arguments.bytes(), arguments.number() == 1.0);
+    // Half a character in the caller's text was signed as U+FFFD.
+    let is_callers = |text: &str| text.len() == body.len() && !text.contains("\u{fffd}");
     match hookvouch_core::event_text(scheme, body) {
-        Ok(Cow::Borrowed(text)) if caller_has_text && text.len() == body.len() => {
-            Value::Number(1.0)
-        }
+        Ok(Cow::Borrowed(text)) if caller_has_text && is_callers(text) => Value::Number(1.0),
         text => text.ok().into(),
     }
 }
