@@ -99,7 +99,7 @@ export interface SchemeDefinition {
   url?: {
     /** Characters whose percent-escapes it decodes before signing. */
     decode?: string;
-    /** It signs the address either with or without the port. */
+    /** It signs the address with or without the port, and with `'` and spaces in the query escaped either way. */
     eitherPort?: boolean;
     /** With `{form}`: the query parameter that holds the hex SHA-256 of any other kind of body. */
     bodyHashParameter?: string;

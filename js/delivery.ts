@@ -15,13 +15,13 @@ class GenuineDelivery implements Delivery {
   declare readonly signedAt: number | undefined;
   declare readonly secretIndex: number;
   // Private, so that no logger or serialiser can reach the body or a signature.
-  readonly #request: Omit<Request, 'failure'>;
+  readonly #request: Request;
   readonly #bytes: Uint8Array;
   #id: Label;
   #type: Label;
 
   constructor(
-    request: Omit<Request, 'failure'>,
+    request: Request,
     bytes: Uint8Array,
     signedAt: number | undefined,
     secretIndex: number,
@@ -38,26 +38,15 @@ class GenuineDelivery implements Delivery {
   }
 
   get id(): string | undefined {
-    const { calls, idHeaders } = this.#request.scheme;
-    if (this.#id === UNREAD)
-      this.#id =
-        idHeaders.length > 0 ? calls.id(undefined, ...this.#headers()) : calls.id(this.#bytes);
+    const { scheme, headers } = this.#request;
+    if (this.#id === UNREAD) this.#id = scheme.idHeaders.length > 0 ? scheme.calls.id(undefined, ...headers) : scheme.calls.id(this.#bytes);
     return this.#id;
   }
 
   get type(): string | undefined {
-    const { calls, typeHeaders } = this.#request.scheme;
-    if (this.#type === UNREAD)
-      this.#type =
-        typeHeaders.length > 0
-          ? calls.type(undefined, ...this.#headers())
-          : calls.type(this.#bytes);
+    const { scheme, headers } = this.#request;
+    if (this.#type === UNREAD) this.#type = scheme.typeHeaders.length > 0 ? scheme.calls.type(undefined, ...headers) : scheme.calls.type(this.#bytes);
     return this.#type;
-  }
-
-  #headers(): string[] {
-    const { scheme, signed, labels } = this.#request;
-    return signed.slice(0, scheme.signedHeaderCount).concat(labels);
   }
 
   get body(): Buffer {
@@ -111,7 +100,7 @@ export function admittedDelivery(
 ): Delivery {
   const { id, type, signedAt, secretIndex } = facts;
   return new GenuineDelivery(
-    { scheme, signed: [], labels: [] },
+    { scheme, headers: [], target: undefined, failure: undefined },
     bytes,
     signedAt,
     secretIndex,

@@ -22,7 +22,7 @@ export function explain(
 ): Explanation {
   checkOptionNames(options, VERIFY_OPTIONS);
   const request = readAnyRequest(headers, options);
-  const { scheme, signed, failure } = request;
+  const { scheme, failure } = request;
   const clock = [readNow(options.now), readTolerance(options.toleranceSeconds, scheme)] as const;
   const bytes = toBytes(body);
   if (bytes === undefined) return failed(headerFailure(request) ?? bodyFailure(body));
@@ -33,7 +33,7 @@ export function explain(
   // headers that have only `get` cannot be listed.
   const own = scheme.headers
     .slice(0, scheme.signedHeaderCount)
-    .map((name, index) => [name, signed[index]!]);
+    .map((name, index) => [name, request.headers[index]!]);
   const all = [...own, ...Object.entries(new HeaderReader(headers).toRecord())];
   const json = JSON.stringify(all.map((header) => header.map((text) => text.toWellFormed())));
   const target = [readUrlOption(options.url), readText('method', options.method)] as const;

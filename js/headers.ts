@@ -25,21 +25,27 @@ export class HeaderReader {
     return lookup ? toText(lookup.get(name)) : toText(record[name]) || readInAnyCase(record, name);
   }
 
-  /** Adds the scheme's signature headers to `values`, and says whether the request has any. */
-  readSignatures({ headers, signatureHeaderCount }: SchemeFacts, values: string[]): boolean {
-    let last = '';
-    for (let index = 0; index < signatureHeaderCount; index++) {
+  /** The values of the scheme's first `count` headers. */
+  read({ headers, signatureHeaderCount }: SchemeFacts, count: number): string[] {
+    // Growing an array costs several times as much as making it whole.
+    // oxlint-disable-next-line unicorn/no-new-array
+    const values = new Array<string>(count);
+    let signature = '';
+    for (let index = 0; index < count; index++) {
       const value = this.readOne(headers[index]!);
-      // A second copy would only cost time.
-      values.push(value === last ? '' : value);
-      last = value || last;
+      const isSignature = index < signatureHeaderCount && value.length > 0;
+      // A second copy of a signature would only cost time.
+      values[index] = isSignature && value === signature ? '' : value;
+      if (isSignature) signature = value;
     }
-    return last !== '';
+    if (signature.length === 0) this.checkAreHeaders();
+    return values;
   }
 
-  /** Adds those of the scheme's headers that stand from `start` up to `end`. */
-  readRange({ headers }: SchemeFacts, start: number, end: number, values: string[]): void {
-    for (let index = start; index < end; index++) values.push(this.readOne(headers[index]!));
+  hasSignatureOf({ headers, signatureHeaderCount }: SchemeFacts): boolean {
+    for (let index = 0; index < signatureHeaderCount; index++)
+      if (this.readOne(headers[index]!).length > 0) return true;
+    return false;
   }
 
   /** Every header, under its lower-case name. */

@@ -8,9 +8,10 @@ import type { RequestOptions, VerifyOptions } from './types';
 
 export interface Request {
   scheme: Scheme;
-  signed: SignedParts;
-  /** The id and type headers that are not signed. */
-  labels: string[];
+  /** The values of its headers, as far as the id's and the type's. */
+  headers: string[];
+  /** The URL and the method, if those are signed. */
+  target: [url: string, method: string] | undefined;
   /** Set if no scheme was named, and the headers choose none. */
   failure: Failure | undefined;
 }
@@ -29,22 +30,23 @@ const NO_SENDER: Failure = {
   status: 401,
 };
 
-export function readRequest(scheme: Scheme, source: unknown, options?: RequestOptions): Request {
-  const headers = new HeaderReader(source);
-  const signed: SignedParts = [];
-  if (!headers.readSignatures(scheme, signed)) headers.checkAreHeaders();
-  const request = readRest(scheme, headers, signed);
-  if (scheme.signsUrl)
-    signed.push(readUrlOption(options?.url), readText('method', options?.method));
-  return request;
+export function readRequest(scheme: Scheme, reader: HeaderReader, options?: RequestOptions): Request {
+  return {
+    scheme,
+    headers: reader.read(scheme, scheme.labelHeaderCount),
+    target: scheme.signsUrl ? [readUrlOption(options?.url), readText('method', options?.method)] : undefined,
+    failure: undefined,
+  };
 }
 
-function readRest(scheme: Scheme, headers: HeaderReader, signed: SignedParts): Request {
-  const { signatureHeaderCount, signedHeaderCount, labelHeaderCount } = scheme;
-  const labels: string[] = [];
-  headers.readRange(scheme, signatureHeaderCount, signedHeaderCount, signed);
-  headers.readRange(scheme, signedHeaderCount, labelHeaderCount, labels);
-  return { scheme, signed, labels, failure: undefined };
+export function signedParts({ scheme, headers, target }: Request): SignedParts {
+  const signed = headers.slice(0, scheme.signedHeaderCount);
+  return target === undefined ? signed : signed.concat(target);
+}
+
+/** How many parts there are, if `headers` has them all. Passing a few one by one is faster than spreading. */
+export function directParts({ scheme, target }: Request): number | undefined {
+  return target === undefined ? scheme.signedHeaderCount : undefined;
 }
 
 let utilia: Scheme | undefined;
@@ -55,27 +57,18 @@ let fullclass: Scheme | undefined;
  * so a captured UTILIA delivery could be shown to it as the body `T.body` and skip the clock.
  */
 export function readAnyRequest(source: unknown, options?: VerifyOptions): Request {
-  if (options?.scheme !== undefined)
-    return readRequest(resolveScheme(options.scheme), source, options);
-  const headers = new HeaderReader(source);
-  const ofUtilia: SignedParts = [];
-  const ofFullclass: SignedParts = [];
-  const isUtilia = headers.readSignatures((utilia ??= resolveScheme('utilia')), ofUtilia);
-  const isFullclass = headers.readSignatures(
-    (fullclass ??= resolveScheme('fullclass')),
-    ofFullclass,
-  );
-  if (isFullclass && !isUtilia) return readRest(fullclass, headers, ofFullclass);
-  const request = readRest(utilia, headers, ofUtilia);
-  if (isFullclass) request.failure = TWO_SENDERS;
-  else if (!isUtilia) request.failure = NO_SENDER;
-  if (!isFullclass && !isUtilia) headers.checkAreHeaders();
+  const reader = new HeaderReader(source);
+  if (options?.scheme !== undefined) return readRequest(resolveScheme(options.scheme), reader, options);
+  const isUtilia = reader.hasSignatureOf((utilia ??= resolveScheme('utilia')));
+  const isFullclass = reader.hasSignatureOf((fullclass ??= resolveScheme('fullclass')));
+  const request = readRequest(isFullclass && !isUtilia ? fullclass : utilia, reader);
+  if (isUtilia === isFullclass) request.failure = isUtilia ? TWO_SENDERS : NO_SENDER;
   return request;
 }
 
 /** A fault in the headers. It is reported before one of ours, so a stray request gets no 500. */
-export function headerFailure({ scheme, signed, failure }: Request): Failure | undefined {
-  if (failure !== undefined) return failure;
-  const found = scheme.calls.checkHeaders(...signed);
+export function headerFailure(request: Request): Failure | undefined {
+  if (request.failure !== undefined) return request.failure;
+  const found = request.scheme.calls.checkHeaders(...signedParts(request));
   return found && fromJson(found);
 }

@@ -1,12 +1,13 @@
 // The front door: from JavaScript's values to Rust's verdict.
 import { bodyFailure, toBytes } from './body';
 import { verifiedDelivery } from './delivery';
-import { fromJson, type Verdict } from './engine/binding';
+import { fromJson, type Check, type Verdict } from './engine/binding';
 import { toError } from './errors';
 import { explain } from './explain';
+import { HeaderReader } from './headers';
 import { parseEvent } from './json';
 import { checkOptionNames, readNow, readTolerance, VERIFY_OPTIONS } from './options';
-import { headerFailure, readAnyRequest, readRequest, type Request } from './request';
+import { directParts, headerFailure, readAnyRequest, readRequest, signedParts, type Request } from './request';
 import { resolveScheme } from './schemes';
 import { flattenSecrets, requireSecrets } from './secrets';
 import { sign } from './sign';
@@ -46,13 +47,26 @@ function judge(
   tolerance: number,
   secrets: unknown,
 ): Verdict {
-  const { scheme, signed } = request;
-  // The usual case needs no second array.
-  if (typeof secrets === 'string')
-    return scheme.calls.verify(bytes, now, tolerance, ...signed, secrets);
+  const { verify } = request.scheme.calls;
+  const { headers } = request;
+  if (typeof secrets === 'string') {
+    const count = directParts(request);
+    if (count === 1) return verify(bytes, now, tolerance, headers[0], secrets);
+    if (count === 2) return verify(bytes, now, tolerance, headers[0], headers[1], secrets);
+    if (count === 3) return verify(bytes, now, tolerance, headers[0], headers[1], headers[2], secrets);
+  }
   const flat = flattenSecrets(secrets);
   if (!Array.isArray(flat)) throw toError(headerFailure(request) ?? flat);
-  return scheme.calls.verify(bytes, now, tolerance, ...signed, ...flat);
+  return verify(bytes, now, tolerance, ...signedParts(request), ...flat);
+}
+
+function judgePrepared(request: Request, bytes: Uint8Array, now: number, check: Check): Verdict {
+  const { headers } = request;
+  const count = directParts(request);
+  if (count === 1) return check(bytes, now, headers[0]!);
+  if (count === 2) return check(bytes, now, headers[0]!, headers[1]!);
+  if (count === 3) return check(bytes, now, headers[0]!, headers[1]!, headers[2]!);
+  return check(bytes, now, ...signedParts(request));
 }
 
 function withSecrets<T>(finish: Finish<T>) {
@@ -98,10 +112,10 @@ export function createVerifier(settings: VerifierOptions): Verifier {
     <T>(finish: Finish<T>) =>
     (body: unknown, headers: unknown, options?: RequestOptions): T => {
       if (options !== undefined) checkOptionNames(options, REQUEST_OPTIONS);
-      const request = readRequest(scheme, headers, options);
+      const request = readRequest(scheme, new HeaderReader(headers), options);
       const now = readNow(options?.now);
       const bytes = requireBytes(request, body);
-      return finish(request, bytes, requireGenuine(check(bytes, now, ...request.signed)), body);
+      return finish(request, bytes, requireGenuine(judgePrepared(request, bytes, now, check)), body);
     };
   return { verify: withKeys(verifiedDelivery), parse: withKeys(toEvent) } as Verifier;
 }

@@ -47,17 +47,7 @@ export function openGate(scheme: Scheme, options: GateOptions, fixedSecrets?: un
   const gate = scheme.calls.gate(json, ...requireSecrets(fixedSecrets));
   if (typeof gate === 'string') throw asError(fromJson(gate));
   return {
-    head(headers, now, method = '', path = '') {
-      const head: Head = [now, method, path];
-      if (!headers.readSignatures(scheme, head as string[])) headers.checkAreHeaders();
-      headers.readRange(
-        scheme,
-        scheme.signatureHeaderCount,
-        scheme.headers.length,
-        head as string[],
-      );
-      return head;
-    },
+    head: (headers, now, method = '', path = '') => [now, method, path, ...headers.read(scheme, scheme.headers.length)],
     screen: (head) => fromJson(gate.screen(...head)),
     admit(head, body, tenant = '', secrets) {
       if (secrets === undefined) return fromJson(gate.admit(body, tenant, ...head));

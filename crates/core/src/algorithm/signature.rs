@@ -37,18 +37,19 @@ impl Signature {
     #[inline]
     pub fn decode(text: &[u8], encoding: Encoding) -> Option<Self> {
         let mut bytes = [0; ROOM];
-        let length = match encoding {
-            // `hex` branches on every digit, which takes as long as two rounds of the hash.
+        let base64 = match encoding {
             Encoding::Hex => {
-                const_hex::decode_to_slice(text, bytes.get_mut(..text.len() / 2)?).ok()?;
-                text.len() / 2
+                let length = text.len() / 2;
+                // `hex` branches on every digit, which takes as long as two rounds of the hash.
+                const_hex::decode_to_slice(text, bytes.get_mut(..length)?).ok()?;
+                return Some(Self { bytes, length });
             }
-            Encoding::Base64 => BASE64_STANDARD.decode_slice(text, &mut bytes).ok()?,
-            Encoding::Base64Url => BASE64_URL_SAFE_NO_PAD.decode_slice(text, &mut bytes).ok()?,
+            Encoding::Base64 => &BASE64_STANDARD,
+            Encoding::Base64Url => &BASE64_URL_SAFE_NO_PAD,
         };
-        // A base64 decoder may write past what it decodes.
-        bytes[length..].fill(0);
-        Some(Self { bytes, length })
+        // The decoder may write past what it decodes.
+        let length = base64.decode_slice(text, &mut bytes).ok()?;
+        Some(Self::new(&bytes[..length]))
     }
 
     pub fn encode(&self, encoding: Encoding) -> String {
@@ -66,15 +67,19 @@ impl Signature {
     /// Takes the same time however much of any of the others is right.
     #[inline]
     pub fn is_among(&self, others: &[Self]) -> bool {
-        // `subtle` puts a barrier after every element, so a few wide ones are faster than bytes.
-        let count = self.length.div_ceil(WORD);
-        let expected = &self.words()[..count];
         (others.iter().filter(|other| other.length == self.length))
-            .fold(Choice::from(0), |found, other| found | other.words()[..count].ct_eq(expected))
+            .fold(Choice::from(0), |found, other| found | self.equals(other))
             .into()
     }
 
-    fn words(&self) -> [u128; ROOM / WORD] {
-        std::array::from_fn(|index| u128::from_ne_bytes(self.bytes.as_chunks().0[index]))
+    /// `subtle` puts a barrier after every element, so a few wide ones are faster than bytes.
+    #[inline]
+    fn equals(&self, other: &Self) -> Choice {
+        let word = |signature: &Self, index: usize| {
+            u128::from_ne_bytes(signature.bytes.as_chunks().0[index])
+        };
+        let words_equal = |index| word(self, index).ct_eq(&word(other, index));
+        (1..self.length.div_ceil(WORD))
+            .fold(words_equal(0), |same, index| same & words_equal(index))
     }
 }

@@ -68,7 +68,13 @@ impl Events<'_> {
         let kind = label(&scheme.event_type, &scheme.places.event_type);
         let route = match self.is_skipped_sample(fields) {
             true => Route::Sample,
-            false => self.router.route(scheme, kind.as_deref(), fields)?,
+            false => match self.router.route(scheme, kind.as_deref(), fields) {
+                // One item with no type must not keep the rest of its batch from ever running.
+                Err(_) if in_batch.is_some() && scheme.places.event_type.is_empty() => {
+                    Route::Ignored
+                }
+                route => route?,
+            },
         };
 
         let [id_bytes, kind_bytes] = [&id, &kind].map(|it| it.as_deref().unwrap_or("").as_bytes());

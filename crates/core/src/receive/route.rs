@@ -67,11 +67,9 @@ impl Router {
                 return Ok(Route::Handler(index));
             }
         }
-        // One odd item must not keep the rest of its batch from ever running.
-        let is_odd_item = scheme.batch.is_some() && scheme.event_type.is_some();
         match self.takes_all {
             true => Ok(Route::Otherwise),
-            false if has_name || is_odd_item => Ok(Route::Ignored),
+            false if has_name => Ok(Route::Ignored),
             // The user cannot have chosen to ignore an event that has no name.
             false => Err(Failure::TypeMissing),
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr2_iter};
+use memchr::{memchr_iter, memchr2_iter};
 
 use crate::failure::Failure;
 use crate::limits::MAX_HEADER_BYTES;
@@ -15,14 +15,14 @@ pub fn check(text: &[u8]) -> Result<(), Failure> {
     if text.len() > MAX_HEADER_BYTES {
         return Err(Failure::HeaderTooLong);
     }
-    if memchr(0, text).is_some() { Err(Failure::HeaderHoldsNul) } else { Ok(()) }
+    if holds(text, 0) { Err(Failure::HeaderHoldsNul) } else { Ok(()) }
 }
 
 /// A header's value, once however often a proxy repeated it. `None` if it is blank.
 #[inline]
 pub fn value(text: &[u8]) -> Option<&[u8]> {
     let text = text.trim_ascii();
-    (!text.is_empty()).then(|| without_repeats(text))
+    (!text.is_empty()).then(|| if holds(text, b',') { without_repeats(text) } else { text })
 }
 
 /// The headers at these places. Absent ones may have been left off the end.
@@ -58,6 +58,12 @@ pub fn items(mut rest: &[u8], separator: Option<char>) -> impl Iterator<Item = &
 pub fn is_writable(text: &str) -> bool {
     text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
         && value(text.as_bytes()) == Some(text.as_bytes())
+}
+
+/// With no early exit this is inlined as vector code, which beats a call to `memchr` on short text.
+#[inline]
+fn holds(text: &[u8], wanted: u8) -> bool {
+    text.iter().fold(false, |found, &byte| found | (byte == wanted))
 }
 
 fn without_repeats(value: &[u8]) -> &[u8] {

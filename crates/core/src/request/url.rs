@@ -47,15 +47,22 @@ impl<'a> Url<'a> {
         let Self { scheme, authority, usual_port, .. } = *self;
         let target = decode_only(self.target, &format.decode);
         let mut spellings = vec![[scheme, authority, &target].concat()];
-        if format.either_port {
-            let is_port = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-            let slash = if target.starts_with('/') { "" } else { "/" };
-            let (host, port) = match authority.rfind(':').map(|at| authority.split_at(at)) {
-                Some((host, port)) if is_port(&port[1..]) => (host, port),
-                _ => (authority, usual_port),
-            };
+        if !format.either_port {
+            return spellings;
+        }
+        let is_port = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let (host, port) = match authority.rfind(':').map(|at| authority.split_at(at)) {
+            Some((host, port)) if is_port(&port[1..]) => (host, port),
+            _ => (authority, usual_port),
+        };
+        let (path, query) = target.split_at(target.find('?').unwrap_or(target.len()));
+        let path = if path.is_empty() { "/" } else { path };
+        // These mean the same, and a URL parser on either side turns one into another.
+        let queries =
+            [query, &query.replace('\'', "%27"), &query.replace("%27", "'").replace('+', "%20")];
+        for query in queries {
             for port in ["", port] {
-                let spelling = [scheme, host, port, slash, &target].concat();
+                let spelling = [scheme, host, port, path, query].concat();
                 if !spellings.contains(&spelling) {
                     spellings.push(spelling);
                 }
