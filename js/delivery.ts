@@ -39,13 +39,21 @@ class GenuineDelivery implements Delivery {
 
   get id(): string | undefined {
     const { scheme, headers } = this.#request;
-    if (this.#id === UNREAD) this.#id = scheme.idHeaders.length > 0 ? scheme.calls.id(undefined, ...headers) : scheme.calls.id(this.#bytes);
+    if (this.#id === UNREAD)
+      this.#id =
+        scheme.idHeaders.length > 0
+          ? scheme.calls.id(undefined, ...headers)
+          : scheme.calls.id(this.#bytes);
     return this.#id;
   }
 
   get type(): string | undefined {
     const { scheme, headers } = this.#request;
-    if (this.#type === UNREAD) this.#type = scheme.typeHeaders.length > 0 ? scheme.calls.type(undefined, ...headers) : scheme.calls.type(this.#bytes);
+    if (this.#type === UNREAD)
+      this.#type =
+        scheme.typeHeaders.length > 0
+          ? scheme.calls.type(undefined, ...headers)
+          : scheme.calls.type(this.#bytes);
     return this.#type;
   }
 

@@ -30,11 +30,17 @@ const NO_SENDER: Failure = {
   status: 401,
 };
 
-export function readRequest(scheme: Scheme, reader: HeaderReader, options?: RequestOptions): Request {
+export function readRequest(
+  scheme: Scheme,
+  reader: HeaderReader,
+  options?: RequestOptions,
+): Request {
   return {
     scheme,
     headers: reader.read(scheme, scheme.labelHeaderCount),
-    target: scheme.signsUrl ? [readUrlOption(options?.url), readText('method', options?.method)] : undefined,
+    target: scheme.signsUrl
+      ? [readUrlOption(options?.url), readText('method', options?.method)]
+      : undefined,
     failure: undefined,
   };
 }
@@ -58,7 +64,8 @@ let fullclass: Scheme | undefined;
  */
 export function readAnyRequest(source: unknown, options?: VerifyOptions): Request {
   const reader = new HeaderReader(source);
-  if (options?.scheme !== undefined) return readRequest(resolveScheme(options.scheme), reader, options);
+  if (options?.scheme !== undefined)
+    return readRequest(resolveScheme(options.scheme), reader, options);
   const isUtilia = reader.hasSignatureOf((utilia ??= resolveScheme('utilia')));
   const isFullclass = reader.hasSignatureOf((fullclass ??= resolveScheme('fullclass')));
   const request = readRequest(isFullclass && !isUtilia ? fullclass : utilia, reader);

@@ -7,7 +7,14 @@ import { explain } from './explain';
 import { HeaderReader } from './headers';
 import { parseEvent } from './json';
 import { checkOptionNames, readNow, readTolerance, VERIFY_OPTIONS } from './options';
-import { directParts, headerFailure, readAnyRequest, readRequest, signedParts, type Request } from './request';
+import {
+  directParts,
+  headerFailure,
+  readAnyRequest,
+  readRequest,
+  signedParts,
+  type Request,
+} from './request';
 import { resolveScheme } from './schemes';
 import { flattenSecrets, requireSecrets } from './secrets';
 import { sign } from './sign';
@@ -53,7 +60,8 @@ function judge(
     const count = directParts(request);
     if (count === 1) return verify(bytes, now, tolerance, headers[0], secrets);
     if (count === 2) return verify(bytes, now, tolerance, headers[0], headers[1], secrets);
-    if (count === 3) return verify(bytes, now, tolerance, headers[0], headers[1], headers[2], secrets);
+    if (count === 3)
+      return verify(bytes, now, tolerance, headers[0], headers[1], headers[2], secrets);
   }
   const flat = flattenSecrets(secrets);
   if (!Array.isArray(flat)) throw toError(headerFailure(request) ?? flat);
@@ -115,7 +123,12 @@ export function createVerifier(settings: VerifierOptions): Verifier {
       const request = readRequest(scheme, new HeaderReader(headers), options);
       const now = readNow(options?.now);
       const bytes = requireBytes(request, body);
-      return finish(request, bytes, requireGenuine(judgePrepared(request, bytes, now, check)), body);
+      return finish(
+        request,
+        bytes,
+        requireGenuine(judgePrepared(request, bytes, now, check)),
+        body,
+      );
     };
   return { verify: withKeys(verifiedDelivery), parse: withKeys(toEvent) } as Verifier;
 }

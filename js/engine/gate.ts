@@ -47,7 +47,12 @@ export function openGate(scheme: Scheme, options: GateOptions, fixedSecrets?: un
   const gate = scheme.calls.gate(json, ...requireSecrets(fixedSecrets));
   if (typeof gate === 'string') throw asError(fromJson(gate));
   return {
-    head: (headers, now, method = '', path = '') => [now, method, path, ...headers.read(scheme, scheme.headers.length)],
+    head: (headers, now, method = '', path = '') => [
+      now,
+      method,
+      path,
+      ...headers.read(scheme, scheme.headers.length),
+    ],
     screen: (head) => fromJson(gate.screen(...head)),
     admit(head, body, tenant = '', secrets) {
       if (secrets === undefined) return fromJson(gate.admit(body, tenant, ...head));
