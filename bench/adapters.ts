@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { createReceiver, memoryStore, type Store } from 'hookvouch';
 import { generatedBody, KEY, RECORDS, requestHeaders, SIZES } from './bodies';
-import { formatTime, printTable, race, sink } from './harness';
+import { formatTime, printTable, race, ratio, sink } from './harness';
 import { plainVerifier } from './node-crypto';
 
 /** Releases in place of completing, so that one signed request is new every time. */
@@ -34,6 +34,9 @@ async function plain(body: Buffer, headers: Record<string, string>): Promise<str
   return JSON.stringify({ outcome: 'handled' });
 }
 
+/** Large bodies cost what SHA-256 and `JSON.parse` cost, so there the target is to be level. */
+const floorFor = (bytes: number): number => (bytes <= 2000 ? 1.5 : 0.95);
+
 export async function adapters(): Promise<void> {
   const receiver = createReceiver({
     scheme: 'utilia',
@@ -44,6 +47,7 @@ export async function adapters(): Promise<void> {
     otherwise: (event) => (sink.last = event),
   });
   const rows: Record<string, string[]> = {};
+  const ratios = ['`receiver.handle` against plain'];
   for (const bytes of Object.values(SIZES)) {
     const body = generatedBody(bytes, RECORDS.accented) as Buffer<ArrayBuffer>;
     const headers = requestHeaders(body, 'utilia');
@@ -63,10 +67,11 @@ export async function adapters(): Promise<void> {
     });
     for (const [name, time] of Object.entries(times))
       (rows[name] ??= [name]).push(formatTime(time));
+    ratios.push(ratio(times['Plain `node:crypto`'], times['`receiver.handle`'], floorFor(bytes)));
   }
   printTable(
     'Time a delivery, with making the request',
     ['Entry', ...Object.keys(SIZES)],
-    Object.values(rows),
+    [...Object.values(rows), ratios],
   );
 }

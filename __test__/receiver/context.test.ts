@@ -31,10 +31,11 @@ test('a Shopify handler learns its shop', async () => {
   assert.deepEqual([tenant, headers['x-shopify-shop-domain']], Array(2).fill('a.myshopify.com'));
 });
 
-test("the context holds the host's object, and survives being copied or inherited", async () => {
+test("the context holds the host's object, and survives being copied, inherited or frozen", async () => {
   const host = {};
-  const context = await contextOf('utilia', { ...signed('utilia'), context: host });
-  for (const copy of [{ ...context }, Object.create(context), new Proxy(context, {})]) {
+  for (const wrap of [(given) => ({ ...given }), Object.create, Object.freeze]) {
+    const context = await contextOf('utilia', { ...signed('utilia'), context: host });
+    const copy = wrap(context);
     assert.equal(copy.context, host);
     assert.equal(copy.signal, context.signal);
     assert.equal(copy.headers, context.headers);

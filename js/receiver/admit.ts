@@ -8,6 +8,7 @@ import type { Arrival } from './arrival';
 import { LOOK_UPS_OVERLOADED, SECRET_UNAVAILABLE, TENANT_UNAVAILABLE } from './failures';
 import type { Settings } from './settings';
 import { toTenant } from './tenant';
+import type { TenantRequest } from './types';
 
 type Failed = { kind: 'failure'; failure: Failure; genuine?: Genuine; error?: unknown };
 export type Answer = Admission | Failed;
@@ -40,20 +41,22 @@ async function screenAndAdmit(settings: Settings, arrival: Arrival, head: Head):
   const screening = settings.gate.screen(head);
   if (screening.kind === 'failure' || screening.kind === 'handshake') return screening;
   const isProbe = screening.kind === 'probe';
+  // Copied before any wait, in case the caller goes on to reuse its object.
+  const request = isProbe || !needsLookUp(settings) ? undefined : toTenantRequest(arrival);
   const failed = await read(settings, arrival, (isProbe ? screening : settings).maxBodyBytes);
   if (failed !== undefined) {
     return isProbe
       ? { kind: 'failure', failure: screening.failure }
       : { kind: 'failure', ...failed };
   }
-  if (isProbe || !needsLookUp(settings)) return judge(settings, head, arrival.body!);
+  if (isProbe || request === undefined) return judge(settings, head, arrival.body!);
 
   const { hold, lookUpTurns } = arrival;
   // Its signature is still unchecked, so it can lose its room to a smaller upload while it waits.
   hold.onEvicted = () => (arrival.body = undefined);
   if (!(await lookUpTurns.take(settings.patienceMs)))
     return { kind: 'failure', failure: LOOK_UPS_OVERLOADED };
-  const found = await lookUp(settings, arrival, screening.tenant).finally(() => lookUpTurns.give());
+  const found = await lookUp(settings, request, screening.tenant).finally(() => lookUpTurns.give());
   if ('failure' in found) return found;
   if (arrival.body === undefined) return { kind: 'failure', failure: BUFFER_FULL };
   return judge(settings, head, arrival.body, found);
@@ -77,13 +80,16 @@ async function read(
   return undefined;
 }
 
+function toTenantRequest({ headers, upload }: Arrival): TenantRequest {
+  return { headers: headers.toRecord(), path: upload.path ?? '', context: upload.context };
+}
+
 /** `claimed` is the account that the sender's own header names. */
 async function lookUp(
   { scheme, findTenant, findSecrets, watchdogs }: Settings,
-  { headers: reader, upload }: Arrival,
+  request: TenantRequest,
   claimed: string | undefined,
 ): Promise<Found | Failed> {
-  const request = { headers: reader.toRecord(), path: upload.path ?? '', context: upload.context };
   let tenant: string | undefined;
   if (findTenant !== undefined) {
     try {

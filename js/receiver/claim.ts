@@ -2,6 +2,7 @@
 import { ignore } from '../deadline';
 import type { Marks } from '../engine/answers';
 import type { Awaitable, Claim } from '../stores/store';
+import { andThen } from './eventually';
 import { NOT_RECORDED } from './failures';
 import { BUSY, DUPLICATE, SAME_SIGNATURE, type Result } from './result';
 import type { Settings } from './settings';
@@ -17,21 +18,26 @@ export function isClaim(answer: unknown): answer is AnyClaim {
   return typeof (answer as AnyClaim | undefined)?.complete === 'function';
 }
 
-/** A claim on the event, or why there is none. It rejects if the store fails. */
-export async function claimMarks(settings: Settings, marks: Marks): Promise<AnyClaim | Result> {
+/** A claim on the event, or why there is none. It throws or rejects if the store fails. */
+export function claimMarks(settings: Settings, marks: Marks): Awaitable<AnyClaim | Result> {
   const { scope, key = randomKey(), fingerprint, links } = marks;
-  const answer = await (links === undefined
-    ? claim(settings, scope, key, fingerprint)
-    : claimByLink(settings, marks, key, links));
-  if (isClaim(answer)) return answer;
-  if (answer === 'busy') return BUSY;
-  if (answer !== 'duplicate')
+  const answer =
+    links === undefined
+      ? claim(settings, scope, key, fingerprint)
+      : claimByLink(settings, marks, key, links);
+  return andThen<Answer, AnyClaim | Result>(answer, (given) => {
+    if (isClaim(given)) return given;
+    if (given === 'busy') return BUSY;
+    if (given === 'duplicate') return marks.isTimed ? confirmRepeat(settings, marks) : DUPLICATE;
     throw new TypeError("A store's `claim` must give a claim, 'duplicate' or 'busy'.");
-  if (!marks.isTimed) return DUPLICATE;
-  // Two real events can have the same bytes in the same second, so only the key proves a repeat.
-  if (marks.key === undefined || (await stateOf(settings, scope, key)) !== 'duplicate')
-    return SAME_SIGNATURE;
-  return rememberFingerprint(settings, marks, DUPLICATE);
+  });
+}
+
+/** Two real events can have the same bytes in the same second, so only the key proves a repeat. */
+async function confirmRepeat(settings: Settings, marks: Marks): Promise<Result> {
+  const { scope, key } = marks;
+  const isDone = key !== undefined && (await stateOf(settings, scope, key)) === 'duplicate';
+  return isDone ? rememberFingerprint(settings, marks, DUPLICATE) : SAME_SIGNATURE;
 }
 
 /**

@@ -3,11 +3,17 @@ import type { Delivery } from '../types';
 import type { OwnReply, Source } from './result';
 import type { HandlerContext } from './types';
 
-/** The receiver's side of one call of a handler. Its fields are private, so no logger shows them. */
-export class Call {
+const UNREAD = Symbol('made when it is first read');
+
+type Members = Record<keyof HandlerContext, unknown>;
+
+/**
+ * The receiver's side of one call of a handler. The context is a proxy because `{ ...context }`
+ * would miss getters on a prototype, and getters of its own would cost ten times as much.
+ */
+export class Call implements ProxyHandler<Members> {
   readonly #source: Source;
   #controller: AbortController | undefined;
-  #headers: Record<string, string> | undefined;
   reply: OwnReply | undefined;
 
   constructor(source: Source) {
@@ -18,37 +24,27 @@ export class Call {
     return (this.#controller ??= new AbortController());
   }
 
-  get headers(): Record<string, string> {
-    return (this.#headers ??= this.#source.visibleHeaders());
-  }
-
   toContext(delivery: Delivery<unknown>, tx: unknown): HandlerContext<unknown, unknown> {
-    const { genuine, context: host } = this.#source;
+    const { genuine, context } = this.#source;
     const reply = (body: unknown, contentType?: unknown): void => {
       this.reply = toOwnReply(body, contentType);
     };
-    const context = { delivery, tx, tenant: genuine.tenant, context: host, reply, [CALL]: this };
-    Object.defineProperty(context, 'signal', SIGNAL);
-    Object.defineProperty(context, 'headers', HEADERS);
-    return context as typeof context & Pick<HandlerContext, 'signal' | 'headers'>;
+    const { tenant } = genuine;
+    const members = { delivery, tx, tenant, context, reply, signal: UNREAD, headers: UNREAD };
+    return new Proxy<Members>(members, this) as HandlerContext<unknown, unknown>;
+  }
+
+  get(members: Members, name: keyof Members): unknown {
+    if (members[name] === UNREAD)
+      members[name] = name === 'signal' ? this.controller.signal : this.#source.visibleHeaders();
+    return members[name];
+  }
+
+  getOwnPropertyDescriptor(members: Members, name: keyof Members): PropertyDescriptor | undefined {
+    this.get(members, name);
+    return Reflect.getOwnPropertyDescriptor(members, name);
   }
 }
-
-// These are a context's own, so that `{ ...context }` copies them. Getters that all contexts share
-// cost a third of what those in an object literal do.
-const CALL = Symbol('call');
-const SIGNAL = {
-  enumerable: true,
-  get(this: { [CALL]: Call }): AbortSignal {
-    return this[CALL].controller.signal;
-  },
-};
-const HEADERS = {
-  enumerable: true,
-  get(this: { [CALL]: Call }): Record<string, string> {
-    return this[CALL].headers;
-  },
-};
 
 /** It throws inside the handler, while the work can still be undone. */
 function toOwnReply(body: unknown, contentType: unknown): OwnReply {

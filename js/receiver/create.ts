@@ -37,7 +37,9 @@ export function createReceiver<Event = WebhookEvent, Tx = undefined>(
   options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
 ): Receiver;
 // Once one type argument is written, TypeScript infers no other. So these two stand in for `Tx`.
-export function createReceiver<Event>(options: ReceiverOptions<Event, GivesRows, Handlers<Event, QueryTx>>): Receiver;
+export function createReceiver<Event>(
+  options: ReceiverOptions<Event, GivesRows, Handlers<Event, QueryTx>>,
+): Receiver;
 export function createReceiver<Event>(options: ReceiverOptions<Event, unknown>): Receiver;
 export function createReceiver(options: Options): Receiver {
   const onOutcome = options?.onOutcome ?? consoleLog();

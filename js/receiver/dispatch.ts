@@ -1,6 +1,8 @@
 // Sends each event of a genuine request where the core says that it goes.
 import type { AdmittedEvent } from '../engine/answers';
+import type { Awaitable } from '../stores/store';
 import { prepareJob, storeJobs } from './enqueue';
+import { andThen } from './eventually';
 import { STORE_OVERLOADED, STORE_UNAVAILABLE } from './failures';
 import { BUSY, IGNORED, SAMPLE, type Result, type Source } from './result';
 import { runHandler } from './run-handler';
@@ -11,18 +13,19 @@ import type { Settings } from './settings';
 const MOST_LANES = 16;
 
 /** One result for each event. */
-export async function dispatch(
+export function dispatch(
   settings: Settings,
   source: Source,
   events: AdmittedEvent[],
-): Promise<Result[]> {
+): Awaitable<Result[]> {
+  const { writeJobs, patienceMs } = settings;
   const results =
     events.length === 1
-      ? [await dispatchOne(settings, source, events[0]!, settings.patienceMs)]
-      : await dispatchBatch(settings, source, events);
-  if (settings.writeJobs === undefined) return results;
-  const retryMs = events.some(({ isLastChance }) => isLastChance) ? settings.patienceMs : 0;
-  return await storeJobs(settings.writeJobs, results, retryMs);
+      ? andThen(dispatchOne(settings, source, events[0]!, patienceMs), (result) => [result])
+      : dispatchBatch(settings, source, events);
+  if (writeJobs === undefined) return results;
+  const retryMs = events.some(({ isLastChance }) => isLastChance) ? patienceMs : 0;
+  return andThen(results, (prepared) => storeJobs(writeJobs, prepared, retryMs));
 }
 
 function dispatchOne(
@@ -30,7 +33,7 @@ function dispatchOne(
   source: Source,
   event: AdmittedEvent,
   patienceMs: number,
-): Result | Promise<Result> {
+): Awaitable<Result> {
   const { route, marks } = event;
   if (route === 'sample') return SAMPLE;
   if (route === 'ignored')

@@ -1,7 +1,9 @@
 // The request's half of the queue path: each event becomes a job, which is stored before the answer.
 import type { AdmittedEvent } from '../engine/answers';
 import { NoPromiseError, type Write } from '../queues/writer';
+import type { Awaitable } from '../stores/store';
 import type { AnyClaim } from './claim';
+import { andThen } from './eventually';
 import { QUEUE_UNAVAILABLE, SETUP_INVALID, STORE_UNAVAILABLE } from './failures';
 import { toJob } from './job';
 import { persist } from './persist';
@@ -14,15 +16,16 @@ export function prepareJob(
   source: Source,
   event: AdmittedEvent,
   patienceMs: number,
-): Result | Promise<Result> {
+): Awaitable<Result> {
   const queued: Result = { outcome: 'queued', job: toJob(settings, source, event) };
   const { scope, pin, fingerprint, isTimed } = event.marks!;
   if (!isTimed) return queued;
   // A job has no timed fingerprint, because a worker cannot ask the sender to sign anew. So a replay
   // is stopped here. Only with a pin can the same request be queued again, for the worker to skip.
   const marks = { scope, key: pin, fingerprint, isTimed };
-  return runOnce(settings, source, { ...event, marks }, patienceMs, completePin).then((result) =>
-    isSuccess(result) ? queued : result,
+  return andThen(
+    runOnce(settings, source, { ...event, marks }, patienceMs, completePin),
+    (result) => (isSuccess(result) ? queued : result),
   );
 }
 

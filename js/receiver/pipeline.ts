@@ -2,9 +2,11 @@
 import { BUFFER_FULL } from '../adapters/failures';
 import type { Receive } from '../adapters/upload';
 import type { AdmittedEvent } from '../engine/answers';
+import type { Awaitable } from '../stores/store';
 import { admit, type Answer } from './admit';
 import { Arrival } from './arrival';
 import { dispatch } from './dispatch';
+import { isThenable } from './eventually';
 import { CLOSING, replyLate, SETUP_INVALID } from './failures';
 import { toReply } from './reply';
 import { tell, toReport, type Observer } from './report';
@@ -35,13 +37,14 @@ export function createPipeline({ settings, share, underWay, observe }: Parts): R
     let results: Result[];
     try {
       arrival.upload = describe();
-      const pending: Answer | Promise<Answer> = underWay.isClosing
+      const pending: Awaitable<Answer> = underWay.isClosing
         ? { kind: 'failure', failure: CLOSING }
         : admit(settings, arrival);
-      answer = pending instanceof Promise ? await pending : pending;
+      answer = isThenable(pending) ? await pending : pending;
       if (answer.kind === 'events' && answer.events.length > 0) {
         arrival.genuine = answer.genuine;
-        results = await keepAndDispatch(settings, arrival, answer.events);
+        const running = keepAndDispatch(settings, arrival, answer.events);
+        results = isThenable(running) ? await running : running;
       } else {
         results = [answer.kind === 'failure' ? answer : HANDLED];
       }
@@ -64,7 +67,7 @@ function keepAndDispatch(
   settings: Settings,
   arrival: Arrival,
   events: AdmittedEvent[],
-): Result[] | Promise<Result[]> {
+): Awaitable<Result[]> {
   const { hold, bytes } = arrival;
   const room = Math.max(bytes.length, Math.floor(settings.maxBufferedBytes / MOST_REQUESTS));
   if (!hold.reserve(room)) return events.map(() => ({ failure: BUFFER_FULL }));

@@ -2,6 +2,7 @@
 import type { Failure, Route } from '../engine/answers';
 import { toError, type WebhookError } from '../errors';
 import { quoted } from '../printable';
+import type { Awaitable } from '../stores/store';
 import { CLOSING, NO_HANDLERS } from './failures';
 import { fromJob, UNSTORABLE, type JobContents } from './job';
 import type { Parts } from './pipeline';
@@ -37,7 +38,7 @@ export async function processJob(parts: Parts, job: unknown): Promise<OutcomeRep
   }
 }
 
-function run({ settings, share }: Parts, contents: JobContents): Result | Promise<Result> {
+function run({ settings, share }: Parts, contents: JobContents): Awaitable<Result> {
   const { id, type, marks, genuine, headers, bytes } = contents;
   if (settings.handlers.length === 0 && settings.otherwise === undefined)
     return { failure: NO_HANDLERS };

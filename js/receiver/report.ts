@@ -3,10 +3,10 @@ import { ignore, within } from '../deadline';
 import type { AdmittedEvent, Genuine } from '../engine/answers';
 import type { Scheme } from '../schemes';
 import type { Arrival } from './arrival';
+import { isThenable } from './eventually';
 import { statusOf } from './reply';
 import { isSuccess, type Result } from './result';
 import type { OutcomeReport } from './types';
-import { isThenable } from './watchdog';
 
 /** A host may freeze the process once it has the reply, but a slow logger must not cost the event. */
 const OBSERVER_TIMEOUT_MS = 1000;

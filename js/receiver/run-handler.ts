@@ -3,19 +3,20 @@ import { DeadlineError, within } from '../deadline';
 import { admittedDelivery } from '../delivery';
 import type { AdmittedEvent } from '../engine/answers';
 import type { WebhookError } from '../errors';
+import type { Awaitable } from '../stores/store';
 import { release, type AnyClaim } from './claim';
 import { Call } from './context';
+import { tryThen } from './eventually';
 import { COMMIT_FAILED, HANDLER_FAILED, handlerTimeout, NOT_RECORDED } from './failures';
-import { bytesOf, HANDLED, type Result, type Source } from './result';
+import { bytesOf, HANDLED, type OwnReply, type Result, type Source } from './result';
 import type { Settings } from './settings';
-import { isThenable } from './watchdog';
 
-export async function runHandler(
+export function runHandler(
   settings: Settings,
   claim: AnyClaim,
   source: Source,
   event: AdmittedEvent,
-): Promise<Result> {
+): Awaitable<Result> {
   const { id, type, route } = event;
   const { signedAt, secretIndex } = source.genuine;
   const facts = { id, type, signedAt, secretIndex };
@@ -24,36 +25,42 @@ export async function runHandler(
   try {
     payload = delivery.json();
   } catch (error) {
-    await release(settings, claim);
-    return { failure: error as WebhookError };
+    return giveUp(settings, claim, { failure: error as WebhookError });
   }
-
   const handler = typeof route === 'number' ? settings.handlers[route]! : settings.otherwise!;
   const call = new Call(source);
-  try {
-    const running = handler(payload, call.toContext(delivery, claim.tx));
-    if (isThenable(running)) await within(settings.handlerTimeoutMs, running);
-  } catch (error) {
-    const hint = hintFor(claim, error);
-    const isTimeout = error instanceof DeadlineError;
-    if (isTimeout) call.controller.abort(error);
-    await release(settings, claim);
-    return isTimeout
-      ? { failure: handlerTimeout(settings.handlerTimeoutMs), hint }
-      : { failure: HANDLER_FAILED, error, hint };
-  }
+  return tryThen(
+    () => within(settings.handlerTimeoutMs, handler(payload, call.toContext(delivery, claim.tx))),
+    () => complete(settings, claim, call.reply),
+    (error) => {
+      const hint = hintFor(claim, error);
+      if (!(error instanceof DeadlineError))
+        return giveUp(settings, claim, { failure: HANDLER_FAILED, error, hint });
+      call.controller.abort(error);
+      return giveUp(settings, claim, { failure: handlerTimeout(settings.handlerTimeoutMs), hint });
+    },
+  );
+}
 
-  const { reply } = call;
-  try {
-    const completing = settings.watchdogs.store.wait(claim.complete());
-    if (isThenable(completing)) await completing;
-    return reply === undefined ? HANDLED : { outcome: 'handled', reply };
-  } catch (error) {
+function complete(
+  { watchdogs }: Settings,
+  claim: AnyClaim,
+  reply: OwnReply | undefined,
+): Awaitable<Result> {
+  return tryThen<void, Result>(
+    () => watchdogs.store.wait(claim.complete()),
+    () => (reply === undefined ? HANDLED : { outcome: 'handled', reply }),
     // Outside a transaction the work stands, and asking for a retry would run it twice.
-    return claim.tx === undefined
-      ? { outcome: 'handled', reply, failure: NOT_RECORDED, error }
-      : { failure: COMMIT_FAILED, error };
-  }
+    (error) =>
+      claim.tx === undefined
+        ? { outcome: 'handled', reply, failure: NOT_RECORDED, error }
+        : { failure: COMMIT_FAILED, error },
+  );
+}
+
+async function giveUp(settings: Settings, claim: AnyClaim, result: Result): Promise<Result> {
+  await release(settings, claim);
+  return result;
 }
 
 function hintFor(claim: AnyClaim, error: unknown): string | undefined {

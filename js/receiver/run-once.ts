@@ -1,6 +1,8 @@
 // The way of one genuine event: a turn at the store, a claim, and the work that the claim guards.
 import type { AdmittedEvent, Marks } from '../engine/answers';
+import type { Awaitable } from '../stores/store';
 import { claimMarks, isClaim, rememberFingerprint, type AnyClaim } from './claim';
+import { andThen, tryThen } from './eventually';
 import { NOT_RECORDED, STORE_OVERLOADED, STORE_UNAVAILABLE } from './failures';
 import { persist } from './persist';
 import { BUSY, IGNORED, type Result, type Source } from './result';
@@ -9,13 +11,13 @@ import type { Settings } from './settings';
 /** Long enough for a fail-over, or for the claim of a server that died to run out. */
 const LAST_CHANCE_MS = 30_000;
 
-/** It completes or releases the claim, and does not reject. */
+/** It completes or releases the claim, and neither throws nor rejects. */
 export type Work = (
   settings: Settings,
   claim: AnyClaim,
   source: Source,
   event: AdmittedEvent,
-) => Promise<Result>;
+) => Awaitable<Result>;
 
 export function runOnce(
   settings: Settings,
@@ -23,7 +25,7 @@ export function runOnce(
   event: AdmittedEvent,
   patienceMs: number,
   work: Work,
-): Promise<Result> {
+): Awaitable<Result> {
   if (!event.isLastChance) return attempt(settings, source, event, patienceMs, work);
   // Nobody will send this event again, so it waits for the store, or for the copy that is running.
   let giveUpAt: number | undefined;
@@ -35,32 +37,34 @@ export function runOnce(
   );
 }
 
-async function attempt(
+function attempt(
   settings: Settings,
   source: Source,
   event: AdmittedEvent,
   patienceMs: number,
   work: Work,
-): Promise<Result> {
+): Awaitable<Result> {
   const { storeTurns } = source;
-  const turn = storeTurns.take(patienceMs);
-  if (turn !== true && !(await turn)) return { failure: STORE_OVERLOADED };
-  let claim: AnyClaim | Result;
-  try {
-    claim = await claimMarks(settings, event.marks!);
-  } catch (error) {
-    claim = { failure: STORE_UNAVAILABLE, error };
-  }
-  // Only a store that states a capacity spends it on open claims. For the rest, turns bound the calls.
-  if (!isClaim(claim) || settings.store.capacity === undefined) {
+  const endTurn = (result: Result): Result => {
     storeTurns.give();
-    return isClaim(claim) ? await work(settings, claim, source, event) : claim;
-  }
-  try {
-    return await work(settings, claim, source, event);
-  } finally {
+    return result;
+  };
+  const onAnswer = (claim: AnyClaim | Result): Awaitable<Result> => {
+    if (!isClaim(claim)) return endTurn(claim);
+    if (settings.store.capacity !== undefined)
+      return andThen(work(settings, claim, source, event), endTurn);
+    // This store spends nothing on an open claim, so the turn was only for the call.
     storeTurns.give();
-  }
+    return work(settings, claim, source, event);
+  };
+  return andThen(storeTurns.take(patienceMs), (hasTurn) => {
+    if (!hasTurn) return { failure: STORE_OVERLOADED };
+    return tryThen(
+      () => claimMarks(settings, event.marks!),
+      onAnswer,
+      (error) => endTurn({ failure: STORE_UNAVAILABLE, error }),
+    );
+  });
 }
 
 /** With an unsigned type, an ignored request could come back as a type that has a handler. */

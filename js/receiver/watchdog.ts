@@ -2,13 +2,10 @@
 // watchdog fails new ones at once, and lets one through now and then to see if the server is back.
 import { DeadlineError, ignore, SERVICE_TIMEOUT_MS } from '../deadline';
 import type { Awaitable } from '../stores/store';
+import { isThenable } from './eventually';
 
 const MOST_UNANSWERED = 64;
 const PROBE_EVERY_MS = 2000;
-
-export function isThenable<T>(value: Awaitable<T>): value is PromiseLike<T> {
-  return typeof (value as PromiseLike<T> | undefined)?.then === 'function';
-}
 
 export class Watchdog {
   /** Calls that timed out and are still open. A prompt answer clears it, since some never end. */
