@@ -73,6 +73,21 @@ test('Twilio may sign with or without the port, and we agree with its library on
   }
 });
 
+test("Twilio's query verifies though a URL parser on either side has respelt it", async () => {
+  const library = await LIBRARIES.twilio();
+  for (const [signed, received] of [
+    ["O'Brien", 'O%27Brien'],
+    ['O%27Brien', "O'Brien"],
+    ['Ana%20Paz', 'Ana+Paz'],
+  ]) {
+    const request = deliveryFrom('twilio', { url: `${ADDRESS}?name=${signed}` });
+    const url = `${ADDRESS}?name=${received}`;
+    assert.ok(await accepts(library, secret, request, url), url);
+    assert.ok(verify('twilio', request, url), url);
+  }
+  isRefused('twilio', deliveryFrom('twilio', { url: `${ADDRESS}?a=1%2B1` }), `${ADDRESS}?a=1+1`);
+});
+
 test("Twilio's password and retry settings, which it does not sign, may stay in the url", async () => {
   const url = `${ADDRESS.replace('//', '//user:password@')}#rc=3&rp=5xx`;
   assert.equal(await receiverFor('twilio', { url }).send(deliveryFrom('twilio')), '204 handled');
