@@ -39,7 +39,7 @@ test('SvelteKit receives, and its own limits are named', async (t) => {
   const form = { 'content-type': 'application/x-www-form-urlencoded' };
   assert.equal(await host.send(withHeaders(signed('fullclass'), form)), '200 handled');
   // The reply reaches a sender whose body was never read.
-  assert.equal(await host.send({ body: Buffer.alloc(500_000) }), '401 refused SIGNATURE_MISSING');
+  assert.equal(await host.send({ body: Buffer.alloc(500_000) }), '400 refused SIGNATURE_MISSING');
 
   const { body, headers } = signed('fullclass');
   const { 'content-type': _, ...untyped } = headers;

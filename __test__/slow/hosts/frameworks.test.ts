@@ -128,7 +128,7 @@ test('h3 1 receives, whether or not middleware has read the body', async (t) => 
 test("refusing an upload does not break h3 1's Fetch request, which cannot be cancelled", async (t) => {
   const handler = 'h3.eventHandler((event) => receiver.fetch(h3.toWebRequest(event)))';
   const host = await run(t, h3One('0', handler), H3_ROUTE);
-  assert.equal(await host.send({ body: Buffer.alloc(4e6) }), '401 refused SIGNATURE_MISSING');
+  assert.equal(await host.send({ body: Buffer.alloc(4e6) }), '400 refused SIGNATURE_MISSING');
   assert.equal(await host.send(signed('fullclass', ' '.repeat(6e6))), '413 refused BODY_TOO_LARGE');
   assert.equal(await host.send(signed('fullclass')), '200 handled');
 });

@@ -92,11 +92,11 @@ function checksOf(base, last) {
       assert.deepEqual(last('event').event, content);
       assert.deepEqual(last('path'), { path: path + QUERY, method: 'POST' });
       const forged = signed('fullclass', event(), {}, OTHER_KEY);
-      assert.equal(await send(forged, path), '401 refused SIGNATURE_INVALID');
-      assert.equal(await send({ body: '{}' }, path), '401 refused SIGNATURE_MISSING');
+      assert.equal(await send(forged, path), '400 refused SIGNATURE_INVALID');
+      assert.equal(await send({ body: '{}' }, path), '400 refused SIGNATURE_MISSING');
       for (const method of ['GET', 'HEAD']) {
         const response = await fetch(base + path, { method });
-        assert.equal(response.status, 401, method);
+        assert.equal(response.status, 400, method);
         assert.match(response.headers.get('content-type'), /^application\/json/);
       }
     },
