@@ -23,6 +23,8 @@ export function readStream(stream: Readable, source: Source, limits: Limits): Pr
     stream.on('end', () => collector.end(Boolean(encoding)));
     stream.on('error', (error) => collector.fail(error));
     stream.on('close', () => collector.abort());
+    // Another reader, such as fastify-raw-body, pauses the stream for good at its own size limit.
+    stream.on('pause', () => collector.isOpen && stream.resume());
     stream.resume();
   });
 }

@@ -26,6 +26,7 @@ test('SvelteKit receives, and its own limits are named', async (t) => {
   const { cwd, env, start } = project(t, {
     'src/routes/webhooks/utilia/+server.js': fromGuide('// src/routes'),
     'src/app.html': '%sveltekit.head%<div>%sveltekit.body%</div>',
+    'src/routes/+page.svelte': 'Up',
     'svelte.config.js': `
       import adapter from '@sveltejs/adapter-node';
       export default { kit: { adapter: adapter(), csrf: { trustedOrigins: ['*'] } } };`,

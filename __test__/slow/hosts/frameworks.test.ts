@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { requireVendor } from '../../ecosystem';
 import { event, signed } from '../../support/fixtures';
-import { compressed, oddlySpaced } from '../../support/http';
-import { withHeaders } from '../../support/receiver';
+import { compressed, oddlySpaced, serve } from '../../support/http';
+import { recording, withHeaders } from '../../support/receiver';
 import { fromGuide, run } from './project';
 
 // 1.8 MB, which is past every parser's default limit.
@@ -34,7 +35,7 @@ test('Fastify receives beside its common plugins, and their hooks still run', as
       app.addHook('preHandler', () => new Promise((resolve) => setTimeout(resolve, 5)));
       app.register(receiver`;
     const host = await run(t, fromGuide('receiver.fastify', ['app.register(receiver', plugins]));
-    await host.assertReceives();
+    await host.assertReceives(LARGE);
     for (const type of ['application/x-www-form-urlencoded', 'multipart/form-data; boundary=x']) {
       const request = withHeaders(signed('fullclass'), { 'content-type': type });
       assert.equal(await host.send(request), '200 handled');
@@ -162,4 +163,20 @@ test("the guide's function inflates a body for a Fetch host", async (t) => {
   });
   await host.assertReceives();
   assert.equal(await host.send(compressed(signed('fullclass'))), '200 handled');
+});
+
+test('Koa sends a handshake, an empty 200 and a 204 as they are', async (t) => {
+  const Koa = requireVendor('koa');
+  const ask = async (options, query, init) => {
+    const base = await serve(t, new Koa().use(recording(options).receiver.node).callback());
+    const response = await fetch(base + query, init);
+    return [response.status, await response.text()];
+  };
+  const handshake = '/?hub.mode=subscribe&hub.verify_token=token&hub.challenge=1158';
+  assert.deepEqual(await ask({ scheme: 'meta', verifyToken: 'token' }, handshake), [200, '1158']);
+  const slack = { method: 'POST', ...signed('slack') };
+  assert.deepEqual(await ask({ scheme: 'slack' }, '/', slack), [200, '']);
+  const url = 'https://example.com/';
+  const twilio = { method: 'POST', ...signed('twilio', 'MessageSid=SM1', { url }) };
+  assert.deepEqual(await ask({ scheme: 'twilio', url }, '/', twilio), [204, '']);
 });

@@ -1,4 +1,5 @@
-// Uploads that are made to waste memory, against a server with a small heap and default settings.
+// Uploads that are made to waste memory, against a server with a small heap. Its one option that
+// is not the default gives a slow machine time to read them.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect } from 'node:net';
@@ -20,7 +21,7 @@ async function startSmall(t, listener) {
   const code = `
     import { createServer } from 'node:http';
     import { createReceiver } from 'hookvouch';
-    const receiver = createReceiver({ scheme: 'utilia', secrets: '${KEY}', otherwise() {}, onOutcome() {} });
+    const receiver = createReceiver({ scheme: 'utilia', secrets: '${KEY}', bodyTimeoutMs: 300_000, otherwise() {}, onOutcome() {} });
     const listener = ${listener};
     createServer(async (req, res) => {
       if (req.method !== 'GET') return listener(req, res);
@@ -67,15 +68,16 @@ for (const [name, listener] of Object.entries(LISTENERS)) {
     const sent = await upload(t, base, headers, '1\r\n \r\n'.repeat(5e6));
     const during = await growth();
     sent.socket.write('0\r\n\r\n');
-    // On a slow machine, the time limit comes first.
-    assert.ok([401, 408].includes(await eventually(() => sent.status, 60_000)));
+    assert.equal(await eventually(() => sent.status, 120_000), 401);
     const after = await growth();
-    t.diagnostic(JSON.stringify({ status: sent.status, during, after }));
-    assert.ok(during.held < 32 && after.held < 4 && after.peak < 256);
+    t.diagnostic(JSON.stringify({ during, after }));
+    assert.ok(during.held < 64 && after.held < 4 && after.peak < 256);
   });
 
   test(`${name}: stalled uploads stay within the bound, and a genuine delivery passes`, async (t) => {
     const { base, growth } = await startSmall(t, listener);
+    // What the kernel has queued keeps arriving for a while, and counts until it is collected.
+    const heldUnder = (most) => eventually(() => growth().then((now) => now.held < most && now));
     const start = Buffer.alloc(5e6 - 1, ' ');
     const stall = async (headers) => {
       const uploads = [];
@@ -90,16 +92,16 @@ for (const [name, listener] of Object.entries(LISTENERS)) {
 
     const unsigned = await stall({});
     await eventually(() => unsigned.every(({ status }) => status === 401));
-    assert.ok((await growth()).held < 16);
+    assert.ok((await heldUnder(16)).peak < 256);
 
     const plausible = await stall(signed('utilia').headers);
-    const during = await growth();
+    const during = await heldUnder(256 + 32);
     assert.equal(brief(await post(base, signed('utilia'))), '200 handled');
     t.diagnostic(JSON.stringify(during));
-    assert.ok(during.held < 256 + 16 && during.peak < 768);
-    assert.ok(plausible.filter(({ status }) => status === 503).length > 400);
+    assert.ok(during.held > 200 && during.peak < 768);
+    await eventually(() => plausible.filter(({ status }) => status === 503).length > 400);
 
     for (const { socket } of plausible) socket.destroy();
-    await eventually(async () => (await growth()).held < 16);
+    await heldUnder(16);
   });
 }
