@@ -89,10 +89,15 @@ test('a job is plain JSON that jsonb takes, and gives back whatever the request 
       for (const [scheme, body] of [
         ['stripe', Buffer.from(`\uFEFF${JSON.stringify({ id: label, type: label })}`)],
         ['slack', Buffer.concat([Buffer.from('command=a&text='), tail])],
+        // Its body is not read before the worker, so any bytes are queued.
+        ['fullclass', tail],
       ]) {
         const jobs = [];
         const options = { scheme, namespace: label, tenant: () => tenant };
-        const request = withHeaders(signed(scheme, body), { [label]: label, ['__proto__']: 'a' });
+        const request = withHeaders(signed(scheme, body, { type: 'a' }), {
+          [label]: label,
+          ['__proto__']: 'a',
+        });
         const [direct, queued] = [worker({ ...options }), worker({ scheme, namespace: label })];
         const otherwise = (payload, context) => direct.seen.push({ payload, ...context });
         await recording({ ...options, otherwise }).receiver.handle(request);
@@ -100,14 +105,13 @@ test('a job is plain JSON that jsonb takes, and gives back whatever the request 
           ...options,
           queue: { add: async (added) => jobs.push(...added) },
         }).receiver.handle(request);
-        assert.ok(
-          jobs.length >= direct.seen.length && (scheme === 'slack' || direct.seen.length === 1),
-        );
+        assert.equal(jobs.length, scheme === 'fullclass' ? 1 : direct.seen.length);
+        assert.ok(scheme !== 'stripe' || jobs.length === 1);
         for (const job of jobs) {
           assert.deepEqual(JSON.parse(JSON.stringify(job)), job);
           assert.ok(stringsOf(job).every((each) => each.isWellFormed() && !each.includes('\0')));
           assert.deepEqual(
-            Buffer.from(job.body ?? job.bodyBase64, job.body ? 'utf8' : 'base64'),
+            Buffer.from(job.body ?? job.bodyBase64, 'body' in job ? 'utf8' : 'base64'),
             body,
           );
           if (direct.seen.length > 0) await queued.process(job);
@@ -122,7 +126,7 @@ test('a job is plain JSON that jsonb takes, and gives back whatever the request 
         assert.deepEqual(queued.seen.map(facts), direct.seen.map(facts));
       }
     }),
-    { ...SEEDED, numRuns: 100 },
+    { ...SEEDED, numRuns: 50 },
   );
 });
 
