@@ -8,6 +8,7 @@ for (const scheme of [
   'discord',
   'sendgrid',
   'twilio',
+  'hubspot',
   'linear',
   'meta',
 ])

@@ -114,17 +114,22 @@ test('verify stays within 400 MB on a 20 MB array nested 31 deep, however it was
   const large = nested(31, `${'0,'.repeat(10_000_000)}0`);
   const cwd = folderWith(t, {
     raw: rawRequest({ body: large, headers }),
-    parsed: withParsedBody(large),
+    text: JSON.stringify({ headers, body: large.replace('0', '"\\""') }),
+    parsed: withParsedBody(large.replaceAll('0,0,', '{},')),
     'peak.cjs': "process.on('exit', () => console.error(process.resourceUsage().maxRSS))",
   });
-  for (const name of ['raw', 'parsed']) {
-    const env = { NODE_OPTIONS: '--require ./peak.cjs' };
-    const { code, stdout, stderr } = await hookvouch(['verify', '--ignore-clock', name], {
-      cwd,
-      env,
-    });
+  for (const [name, said] of [
+    ['raw', /SIGNATURE_INVALID/],
+    ['text', /SIGNATURE_INVALID/],
+    ['parsed', /million values.*--body/],
+  ]) {
+    const options = { cwd, env: { NODE_OPTIONS: '--require ./peak.cjs' } };
+    const { stdout, stderr } = await hookvouch(
+      ['verify', '--ignore-clock', '--json', name],
+      options,
+    );
     t.diagnostic(`${name}: ${stderr >> 10} MB`);
-    assert.deepEqual([code, /SIGNATURE_INVALID/.test(stdout)], [1, true]);
+    assert.match(stdout, said);
     assert.ok(Number.parseInt(stderr) < 400 << 10, stderr);
   }
 });
@@ -138,5 +143,5 @@ test('a very deep body is verified as bytes, and refused clearly if it was saved
   };
   assert.equal((await verify(t, files, 'genuine')).exit, 0);
   assert.equal((await verify(t, files, 'forged')).code, 'WEBHOOK_SIGNATURE_INVALID');
-  assert.match((await verify(t, files, 'parsed')).message, /nested too deeply.*--body/);
+  assert.match((await verify(t, files, 'parsed')).message, /nested over 1000 deep.*--body/);
 });

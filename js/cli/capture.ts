@@ -28,7 +28,7 @@ export function readCapture(bytes: Buffer, signatureHeaders: string[] = []): Cap
     : fromHttp(text.slice(start));
   if (capture.headers.size > 0) return capture;
   throw new Misuse(
-    `${SUBJECT} has no headers. Save them as a raw HTTP request, as "Name: value" lines or as a JSON object.`,
+    `${SUBJECT} has no headers. Save them as a raw HTTP request, as "Name: value" lines or as a JSON object, with nothing before them.`,
   );
 }
 

@@ -13,6 +13,8 @@ export function genuineProbes(kit: Kit): Probe[] {
   const { definition } = kit;
   const { window, inside } = agesOf(kit);
   const isForm = sendsForms(definition);
+  // After a signed URL, white space could belong to either, so a careful receiver refuses it.
+  const margin = kit.endpoint.scheme.signsUrl ? '' : ' ';
   return [
     {
       name: 'genuine, compact',
@@ -24,7 +26,8 @@ export function genuineProbes(kit: Kit): Probe[] {
       applies: !isForm,
       send: () =>
         kit.send({
-          write: (payload) => ` ${JSON.stringify(payload, null, 3).replaceAll('\n', ' \r\n')}\n`,
+          write: (payload) =>
+            `${margin}${JSON.stringify(payload, null, 3).replaceAll('\n', ' \r\n')}\n`,
         }),
       fix: 'Hash the raw bytes of the body. Do not trim it, or parse it and write it again.',
     },

@@ -5,15 +5,7 @@ import type { SchemeDefinition } from '../../definition';
 import { quoted } from '../../printable';
 import { definitionOf, resolveScheme } from '../../schemes';
 import { isSuccess } from '../../testing/conduct';
-import {
-  COMMON_HELP,
-  EXIT,
-  FLAG,
-  Misuse,
-  readArguments,
-  TEXT,
-  type ExitCode,
-} from '../command';
+import { COMMON_HELP, EXIT, FLAG, Misuse, readArguments, TEXT, type ExitCode } from '../command';
 import { readCount, readScheme, readSignedUrl } from '../inputs';
 import { hasNoKey, NO_VERIFY_TOKEN, readSecrets, readVerifyToken } from '../keys';
 import { print, printJson, printMarked, printNote, printWrapped } from '../output';

@@ -22,7 +22,7 @@ import { readBytes } from '../inputs';
 import { NO_VERIFY_TOKEN, readSecrets, readVerifyToken } from '../keys';
 import { printJson, printMarked, printWrapped } from '../output';
 import { sampleEvent, toPayload, writePayload } from '../sample';
-import { decodeText, parseJson, rewriteJson } from '../text';
+import { decodeText, parseJson } from '../text';
 import { KEY_PAIR_ADVICE, usesKeyPair } from '../throwaway-key';
 
 export const HELP = `Usage: hookvouch send <url> --scheme NAME [options] [file]
@@ -80,10 +80,10 @@ async function sendEvent(
   return { ...attempt, accepted: isAccepted(definition, attempt.status) };
 }
 
-function withTimeNow(definition: SchemeDefinition, body: Buffer): Buffer {
+function withTimeNow(definition: SchemeDefinition, body: Buffer): object {
   if (!hasTimeInBody(definition)) return body;
   const event = parseJson(decodeText(body, 'The body'), 'The body');
-  return isObject(event) ? rewriteJson(() => withTime(definition, event, Date.now())) : body;
+  return isObject(event) ? withTime(definition, event, Date.now()) : body;
 }
 
 async function sendHandshakes(endpoint: Endpoint, secret: string[]): Promise<TestHandshake[]> {

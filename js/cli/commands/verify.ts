@@ -1,6 +1,7 @@
 import type { Scheme } from '../../definition';
 import { explain } from '../../explain';
 import { resolveScheme } from '../../schemes';
+import { toBodyBytes } from '../../sign';
 import { withQuery } from '../../testing/address';
 import type { Explanation } from '../../types';
 import { readCapture } from '../capture';
@@ -8,7 +9,6 @@ import { COMMON_HELP, EXIT, FLAG, Misuse, readArguments, TEXT, type ExitCode } f
 import { readBytes, readCount, readScheme, readSignedUrl, readTime } from '../inputs';
 import { readSecrets } from '../keys';
 import { printJson, printMarked, printWrapped } from '../output';
-import { rewriteJson } from '../text';
 
 export const HELP = `Usage: hookvouch verify [options] <request>
        hookvouch verify [options] --headers FILE --body FILE
@@ -57,8 +57,7 @@ export async function run(args: string[]): Promise<ExitCode> {
   const body = bodyPath === undefined ? capture.body : await readBytes(bodyPath, 'the body');
   if (body === undefined) throw new Misuse('The saved request has no body. Give that with --body.');
 
-  const bytes = Buffer.isBuffer(body) ? body : rewriteJson(() => body);
-  const explanation = explain(bytes, capture.headers, secrets, {
+  const explanation = explain(toBodyBytes(body), capture.headers, secrets, {
     ...options,
     ...(url && {
       url: withQuery(url, capture.query ?? ''),
