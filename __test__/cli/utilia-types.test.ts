@@ -5,7 +5,7 @@ import { typeErrors } from '../support/typescript';
 
 test("UTILIA's events narrow by name, and new names and unlisted fields still pass", async (t) => {
   const program = `
-    import { webhooks, type UtiliaEvent, type UtiliaEventOf } from 'hookvouch';
+    import { createReceiver, webhooks, type UtiliaEvent, type UtiliaEventOf } from 'hookvouch';
     const event = webhooks.parse('', {}, '', { scheme: 'utilia' });
     event satisfies UtiliaEvent;
     event as UtiliaEvent<{ id: string }>;
@@ -32,6 +32,17 @@ test("UTILIA's events narrow by name, and new names and unlisted fields still pa
       case 'A_NEW_NAME':
         event.data.anything as string;
     }
+    createReceiver({
+      scheme: 'utilia',
+      secrets: '',
+      on: {
+        CHARGE_FAILED: ({ data }) => data.willRetry satisfies boolean,
+        CHARGE_STARTED: (own: UtiliaEvent<{ mine: string }>) => own.data.mine,
+        CHARGE_SUCCEEDED: (any: UtiliaEvent) => any.data.id,
+      },
+      otherwise: (other) => other.event === 'CHARGE_CANCELLED' && other.data.cancelledBy.length,
+    });
+    createReceiver({ scheme: 'utilia', secrets: '', otherwise(_: UtiliaEvent<{ mine: string }>) {} });
     declare const added: UtiliaEventOf<'A_NEW_NAME'>;
     // @ts-expect-error Nothing is known of its fields.
     added.data.amountCents satisfies number;`;

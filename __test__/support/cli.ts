@@ -5,6 +5,9 @@ import { execute, start, stop } from './process';
 
 export const CLI = join(ROOT, 'dist/cli.js');
 
+/** A busy machine must not fail the senders that wait only a second. */
+export const PATIENT = ['--timeout', '30'];
+
 export const hookvouch = (args, options = {}) =>
   execute(process.execPath, [CLI, ...args], {
     ...options,
@@ -18,7 +21,10 @@ export async function asJson(args, options) {
 
 /** What `check` finds, by the names of the deliveries. */
 export async function check(url, scheme, { args = [], ...options } = {}) {
-  const { exit, findings } = await asJson(['check', url, '--scheme', scheme, ...args], options);
+  const { exit, findings } = await asJson(
+    ['check', url, '--scheme', scheme, ...PATIENT, ...args],
+    options,
+  );
   const named = (wanted) =>
     findings.filter(({ result, fix }) => result === wanted && fix).map(({ name }) => name);
   return { exit, failed: named('fail'), warned: named('warn') };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { sampleEvent, toPayload, writePayload } from '../../js/cli/sample';
-import { asJson, check, hookvouch, listen, rawRequest } from './cli';
+import { asJson, check, hookvouch, listen, PATIENT, rawRequest } from './cli';
 import { serve } from './http';
 import { recording } from './receiver';
 
@@ -21,8 +21,6 @@ export function testEveryCommand(scheme) {
     const named = ['--scheme', scheme];
     const address = url ? ['--url', url] : [];
     const verifying = [...named, '--secret-env', 'PUBLIC_KEY'];
-    // A busy machine must not fail the senders that wait only a second.
-    const patient = ['--timeout', '30'];
 
     const body = writePayload(
       definition,
@@ -36,7 +34,7 @@ export function testEveryCommand(scheme) {
     );
 
     const listener = await listen(t, [...verifying, '--json'], { env });
-    const send = ['send', listener.url, ...named, ...patient];
+    const send = ['send', listener.url, ...named, ...PATIENT];
     const sent = await asJson(send, { env });
     assert.deepEqual([sent.exit, sent.problem], [0, undefined]);
     assert.equal(
@@ -56,7 +54,7 @@ export function testEveryCommand(scheme) {
     });
     const found = await check(await serve(t, receiver.node), scheme, {
       env,
-      args: [...address, ...patient],
+      args: address,
     });
     assert.deepEqual(found, { exit: 0, failed: [], warned: [] });
     assert.ok(reports.length <= 24);
