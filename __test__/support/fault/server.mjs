@@ -1,42 +1,92 @@
-// One receiver process of the fault run. Its handlers throw and hang, before and after their write.
+// One process of the fault run: a web process, a worker or both, as its one argument says.
 import { createServer } from 'node:http';
-import { createReceiver, postgresStore, redisStore } from 'hookvouch';
+import { setTimeout } from 'node:timers/promises';
+import { createReceiver, kyselyStore, memoryStore, postgresStore, redisStore } from 'hookvouch';
 import Redis from 'ioredis';
 import pg from 'pg';
+import { openQueue, requireVendor } from '../queues.mjs';
 
-const { STORE_URL, PORT, KEY } = process.env;
-const redis = STORE_URL.startsWith('redis') ? new Redis(STORE_URL) : undefined;
-const store = redis
-  ? redisStore(redis, { leaseMs: 2000 })
-  : postgresStore(new pg.Pool({ connectionString: STORE_URL }));
+const { port, key, storeUrl, queueUrl, role, handlerMs, misbehaves, hasTenants } = JSON.parse(
+  process.argv[2],
+);
+
+/** The store, and how a handler writes an event's number. */
+function openStore() {
+  if (storeUrl === undefined) return [memoryStore(), () => {}];
+  if (storeUrl.startsWith('redis')) {
+    const redis = new Redis(storeUrl);
+    const store = redisStore(redis, misbehaves ? { leaseMs: 2000 } : {});
+    return [store, (number) => redis.rpush('effects', number)];
+  }
+  const pool = new pg.Pool({ connectionString: storeUrl });
+  if (queueUrl === undefined) {
+    return [
+      postgresStore(pool),
+      (number, tx) => tx.query('INSERT INTO effects VALUES ($1)', [number]),
+    ];
+  }
+  const { Kysely, PostgresDialect } = requireVendor('kysely');
+  const db = new Kysely({ dialect: new PostgresDialect({ pool }) });
+  return [
+    kyselyStore(db, { pool }),
+    (number, tx) => tx.insertInto('effects').values({ number }).execute(),
+  ];
+}
 
 let steps = 0;
 async function misbehave() {
+  if (!misbehaves) return;
   steps++;
   if (steps % 41 === 0) throw new Error('planned');
   if (steps % 97 === 0) await new Promise(() => {});
 }
 
-async function otherwise({ number }, { tx }) {
-  await misbehave();
-  await (redis
-    ? redis.rpush('effects', number)
-    : tx.query('INSERT INTO effects VALUES ($1)', [number]));
-  await misbehave();
+const [store, write] = openStore();
+const handling = {
+  store,
+  handlerTimeoutMs: misbehaves ? 500 : undefined,
+  async otherwise({ number }, { tx }) {
+    await misbehave();
+    if (handlerMs) await setTimeout(handlerMs);
+    await write(number, tx);
+    await misbehave();
+  },
+};
+
+const tenants = {
+  utilia: { secrets: ({ tenant }) => key + tenant },
+  fullclass: { secrets: ({ tenant }) => key + tenant, tenant: ({ path }) => path.split('/')[2] },
+};
+
+const receiverOf = (scheme, options) =>
+  createReceiver({ scheme, namespace: 'fault', onOutcome() {}, ...options });
+
+const receivers = {};
+if (queueUrl === undefined) {
+  for (const scheme of Object.keys(tenants)) {
+    receivers[scheme] = receiverOf(scheme, {
+      secrets: key,
+      ...handling,
+      ...(hasTenants && tenants[scheme]),
+    });
+  }
+} else {
+  // The queue's server may be down just now.
+  const open = () => openQueue(queueUrl, { isHasty: true }).catch(() => setTimeout(200).then(open));
+  const engine = await open();
+  if (role === 'web')
+    receivers.github = receiverOf('github', { secrets: key, queue: engine.queue });
+  else await engine.work(receiverOf('github', handling));
 }
 
-const receivers = Object.fromEntries(
-  ['utilia', 'fullclass'].map((scheme) => [
-    `/${scheme}`,
-    createReceiver({
-      scheme,
-      secrets: KEY,
-      store,
-      namespace: 'fault',
-      handlerTimeoutMs: 500,
-      otherwise,
-      onOutcome() {},
-    }),
-  ]),
-);
-createServer((req, res) => receivers[req.url].node(req, res)).listen(PORT, '127.0.0.1');
+function reportMemory(response) {
+  globalThis.gc();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  const peakMb = process.resourceUsage().maxRSS / 1024;
+  response.end(JSON.stringify({ heldMb: (heapUsed + arrayBuffers) / 2 ** 20, peakMb }));
+}
+
+createServer((request, response) => {
+  if (request.url === '/memory') reportMemory(response);
+  else void receivers[request.url.split('/')[1]].node(request, response);
+}).listen({ port, host: '127.0.0.1', backlog: 4096 });

@@ -1,0 +1,28 @@
+// The fault run through each queue. `npm test` runs a small one, and FAULT_RUN=full a large one.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { noPostgres, noRedis } from '../support/databases';
+import { queuedRun } from '../support/fault/queued';
+import { DATABASES, isFullRun, shown } from '../support/fault/rig';
+import { oldNode } from '../support/queues.mjs';
+
+const size = isFullRun
+  ? { perSecond: 200, seconds: 25, kills: 12, restarts: 2 }
+  : { perSecond: 80, seconds: 5, kills: 2, restarts: 1 };
+
+for (const [name, skip, startBroker] of [
+  ['pg-boss', oldNode(), (_, database) => database],
+  ['BullMQ', noRedis(), DATABASES.redis],
+]) {
+  test(
+    `${name}: every event that got a 2xx is written exactly once, whatever is killed`,
+    { skip: skip || noPostgres() },
+    async (t) => {
+      const database = await DATABASES.postgres(t);
+      const result = shown(t, await queuedRun(t, database, await startBroker(t, database), size));
+      const { lost, repeated, failedJobs, crashes, accepted, answers } = result;
+      assert.deepEqual([lost, repeated, failedJobs, crashes], [0, 0, 0, 0]);
+      assert.ok(accepted > 0 && answers['no answer'] > 0);
+    },
+  );
+}

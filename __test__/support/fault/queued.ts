@@ -1,0 +1,46 @@
+// A sender that never retries, two web processes, a queue, and two workers that write through an ORM.
+import { setTimeout } from 'node:timers/promises';
+import { eventually } from '../process';
+import { openQueue } from '../queues.mjs';
+import { atRate } from './load';
+import { audit, delivery, spread, startProcesses, tally } from './rig';
+
+export async function queuedRun(t, database, broker, { perSecond, seconds, kills, restarts }) {
+  const queueUrl = broker.url;
+  const engine = await openQueue(queueUrl, { isHasty: true });
+  t.after(engine.close);
+  const [webs, workers] = await Promise.all([
+    startProcesses(t, 2, { queueUrl, role: 'web' }),
+    startProcesses(t, 2, { queueUrl, storeUrl: database.url, misbehaves: true, handlerMs: 5 }),
+  ]);
+  const processes = [workers[0], webs[0], workers[1], webs[1]];
+
+  const start = performance.now();
+  const progress = () => (performance.now() - start) / (1000 * seconds);
+  const crashAll = (servers) =>
+    Promise.all([...new Set(servers)].map((server) => server.crash().then(server.start)));
+  const [replies] = await Promise.all([
+    atRate(perSecond, seconds, async (index) => {
+      // Every tenth request repeats the one before, as when someone presses "Redeliver".
+      const number = index % 10 === 9 ? index - 1 : index;
+      return { number, ...(await webs[index % 2].send(delivery('github', number))) };
+    }),
+    spread(kills, progress, (time) => processes[time % processes.length].killAndRestart()),
+    spread(restarts, progress, () => crashAll([database, broker])),
+  ]);
+
+  // A write that was answered 503 may still be on its way to the queue.
+  await setTimeout(500);
+  await eventually(async () => (await engine.unfinished()) === 0, 120_000);
+  const accepted = new Set(
+    replies.filter(({ status }) => status === 200).map(({ number }) => number),
+  );
+  return {
+    requests: replies.length,
+    accepted: accepted.size,
+    answers: tally(replies),
+    failedJobs: await engine.failed(),
+    crashes: processes.reduce((sum, { crashes }) => sum + crashes(), 0),
+    ...(await audit(database, [...accepted])),
+  };
+}
