@@ -1,8 +1,8 @@
 // Requests a second over loopback. Every delivery is new, so deduplication does all its work.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { connect } from 'node:net';
 import { join } from 'node:path';
+import { measure, onTheWire } from '../__test__/support/fault/load';
 import { realBody, requestHeaders } from './bodies';
 import { median, printTable, ratio } from './harness';
 
@@ -21,26 +21,8 @@ const CONTENDERS = {
 function newRequests(template: string, round: number): Buffer[] {
   return Array.from({ length: REQUESTS }, (_, index) => {
     const body = Buffer.from(`{"number":${round * REQUESTS + index},${template.slice(1)}`);
-    const lines = Object.entries(requestHeaders(body, 'utilia')).map((header) => header.join(': '));
-    return Buffer.from(['POST / HTTP/1.1', ...lines, '', body].join('\r\n'));
+    return onTheWire({ body, headers: requestHeaders(body, 'utilia') });
   });
-}
-
-/** Raw sockets, because an HTTP client would be slower than the servers. A reply is one packet. */
-async function rate(port: number, requests: Buffer[]): Promise<number> {
-  let next = 0;
-  const start = performance.now();
-  const connections = Array.from({ length: CONNECTIONS }, () => {
-    const socket = connect(port, '127.0.0.1').setNoDelay();
-    const send = () => (next < requests.length ? socket.write(requests[next++]!) : socket.end());
-    socket.on('connect', send).on('data', (reply) => {
-      if (/^HTTP\/1.1 200.*(ok|"handled"\})$/s.test(reply.toString('latin1'))) send();
-      else socket.destroy(new Error(`Unexpected reply: ${reply}`));
-    });
-    return once(socket, 'close');
-  });
-  await Promise.all(connections);
-  return (1000 * requests.length) / (performance.now() - start);
 }
 
 export async function http(): Promise<void> {
@@ -53,7 +35,9 @@ export async function http(): Promise<void> {
   }
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
     const requests = newRequests(template, round);
-    for (const { port, rates } of servers) rates.push(await rate(port, requests));
+    for (const { port, rates } of servers) {
+      rates.push((await measure(port, CONNECTIONS, requests, /^ok$|"handled"/)).perSecond);
+    }
   }
   for (const { child } of servers) child.disconnect();
 
