@@ -56,11 +56,35 @@ async function vouchedFor(name, { body, headers }, url) {
   return request;
 }
 
+async function prepareRequests(signUtilia) {
+  const { InteractionType } = requireVendor('discord-interactions');
+  const ping = signedAs('discord', JSON.stringify({ id: '0', type: InteractionType.PING }));
+  const challenge = '{"event":"endpoint.url_validation","payload":{"plainToken":"abc"}}';
+  const bounces = ['first', 'second'].map((id) => eventFrom('sendgrid', id).event);
+  const batch = signedAs('sendgrid', eventFrom('sendgrid').wrap(bounces));
+  const twilio = await vouchedFor('twilio', deliveryFrom('twilio'), `${TWILIO_URL}?line=2`);
+  twilio.headers['content-type'] = 'application/x-www-form-urlencoded';
+  return {
+    ping: await vouchedFor('discord', ping),
+    challenge: await vouchedFor('zoom', signedAs('zoom', challenge)),
+    utilia: signUtilia(deliveryFrom('utilia').body, senderNamed('utilia').secret),
+    stripe: await vouchedFor('stripe', deliveryFrom('stripe')),
+    twilio,
+    sendgrid: await vouchedFor('sendgrid', batch),
+    discord: await vouchedFor('discord', deliveryFrom('discord')),
+    zoom: await vouchedFor('zoom', deliveryFrom('zoom')),
+    // No package of Meta's is at hand, so node:crypto alone signs this one.
+    meta: deliveryFrom('meta'),
+  };
+}
+
 /** `signUtilia` takes a body and a key, and gives the request. */
 export async function receiveFromSevenSenders(t, signUtilia) {
+  // First, because loading the libraries can block for longer than a connection is kept alive.
+  const requests = await prepareRequests(signUtilia);
   const seen = [];
   const origin = `${await serve(t, shop(seen))}/webhooks`;
-  const deliver = async (name, request, query = '') => {
+  const deliver = async (name, request = requests[name], query = '') => {
     const url = `${origin}/${name}${query}`;
     assert.equal((await post(url, { ...request, body: `${request.body} ` })).status, 401, name);
     const { status, body } = await post(url, request);
@@ -68,40 +92,25 @@ export async function receiveFromSevenSenders(t, signUtilia) {
     return body;
   };
 
-  const { InteractionType, InteractionResponseType } = requireVendor('discord-interactions');
-  const ping = signedAs('discord', JSON.stringify({ id: '0', type: InteractionType.PING }));
-  assert.deepEqual(JSON.parse(await deliver('discord', await vouchedFor('discord', ping))), {
-    type: InteractionResponseType.PONG,
-  });
+  const { ping, challenge } = requests;
+  const { PONG } = requireVendor('discord-interactions').InteractionResponseType;
+  assert.deepEqual(JSON.parse(await deliver('discord', ping)), { type: PONG });
 
-  const challenge = signedAs(
-    'zoom',
-    '{"event":"endpoint.url_validation","payload":{"plainToken":"abc"}}',
-  );
   const zooms = await zoomReceiver(senderNamed('zoom').secret)(challenge.body, challenge.headers);
   assert.deepEqual(JSON.parse(await deliver('zoom', challenge)), JSON.parse(zooms.body));
 
   const subscribed = await fetch(
-    `${origin}/meta?hub.mode=subscribe&hub.verify_token=chosen&hub.challenge=1158201444`,
+    `${origin}/meta?hub.mode=subscribe&hub.verify_token=chosen&hub.challenge=12345`,
   );
-  assert.deepEqual([subscribed.status, await subscribed.text(), seen], [200, '1158201444', []]);
+  assert.deepEqual([subscribed.status, await subscribed.text(), seen], [200, '12345', []]);
 
-  await deliver('utilia', signUtilia(deliveryFrom('utilia').body, senderNamed('utilia').secret));
-  await deliver('stripe', await vouchedFor('stripe', deliveryFrom('stripe')));
-
-  const sms = await vouchedFor('twilio', deliveryFrom('twilio'), `${TWILIO_URL}?line=2`);
-  sms.headers['content-type'] = 'application/x-www-form-urlencoded';
-  assert.equal(await deliver('twilio', sms, '?line=2'), '<Response/>');
-
-  const bounces = ['first', 'second'].map((id) => eventFrom('sendgrid', id).event);
-  const batch = signedAs('sendgrid', eventFrom('sendgrid').wrap(bounces));
-  await deliver('sendgrid', await vouchedFor('sendgrid', batch));
-
-  const command = await vouchedFor('discord', deliveryFrom('discord'));
-  assert.equal(JSON.parse(await deliver('discord', command)).data.content, 'Deploying.');
-  await deliver('zoom', await vouchedFor('zoom', deliveryFrom('zoom')));
-  // No package of Meta's is at hand, so node:crypto alone signs this one.
-  await deliver('meta', deliveryFrom('meta'));
+  await deliver('utilia');
+  await deliver('stripe');
+  assert.equal(await deliver('twilio', requests.twilio, '?line=2'), '<Response/>');
+  await deliver('sendgrid');
+  assert.equal(JSON.parse(await deliver('discord')).data.content, 'Deploying.');
+  await deliver('zoom');
+  await deliver('meta');
 
   assert.deepEqual(seen, [
     'utilia first',
