@@ -1,5 +1,6 @@
 import { asBuffer } from './bytes';
 import { MAX_SECRETS } from './engine';
+import { fromJson, type SchemeCalls } from './engine/binding';
 import { parseEvent } from './json';
 import type { Request } from './request';
 import type { Scheme } from './schemes';
@@ -38,22 +39,14 @@ class GenuineDelivery implements Delivery {
   }
 
   get id(): string | undefined {
-    const { scheme, headers } = this.#request;
-    if (this.#id === UNREAD)
-      this.#id =
-        scheme.idHeaders.length > 0
-          ? scheme.calls.id(undefined, ...headers)
-          : scheme.calls.id(this.#bytes);
+    const { calls, idHeaders } = this.#request.scheme;
+    if (this.#id === UNREAD) this.#id = readLabel(calls.id, idHeaders, this.#request, this.#bytes);
     return this.#id;
   }
 
   get type(): string | undefined {
-    const { scheme, headers } = this.#request;
-    if (this.#type === UNREAD)
-      this.#type =
-        scheme.typeHeaders.length > 0
-          ? scheme.calls.type(undefined, ...headers)
-          : scheme.calls.type(this.#bytes);
+    const { calls, typeHeaders } = this.#request.scheme;
+    if (this.#type === UNREAD) this.#type = readLabel(calls.type, typeHeaders, this.#request, this.#bytes);
     return this.#type;
   }
 
@@ -115,6 +108,11 @@ export function admittedDelivery(
     id,
     type,
   );
+}
+
+function readLabel(read: SchemeCalls['id'], headerNames: string[], request: Request, bytes: Uint8Array): string | undefined {
+  const json = headerNames.length > 0 ? read(undefined, ...request.headers) : read(bytes);
+  return json?.includes('\\') ? fromJson(json) : json?.slice(1, -1);
 }
 
 function notTheEvent(name: string): TypeError {

@@ -52,6 +52,19 @@ unsafe fn lend_from<T>(
     let mut arguments = SmallVec::<[Argument; 12]>::new();
     let (mut free, mut used) = (&mut *room, 0);
     for &value in values {
+        // Each wrong guess costs a call, and a body and numbers come before any text.
+        // SAFETY: the caller's promise.
+        let guessed = unsafe {
+            match arguments.last() {
+                None => read_bytes(env, value),
+                Some(Argument::Bytes(_) | Argument::Number(_)) => read_number(env, value),
+                Some(_) => None,
+            }
+        };
+        if let Some(argument) = guessed {
+            arguments.push(argument);
+            continue;
+        }
         let (start, mut length) = (free.as_mut_ptr().cast(), 0);
         // SAFETY: Node-API writes at most `free.len()` bytes, and says how many of them are text.
         let status =
@@ -79,43 +92,52 @@ unsafe fn lend_from<T>(
     result
 }
 
-/// Trying each kind in turn is faster than asking for the kind first.
-///
+/// # Safety
+/// As for `lend`.
+#[inline]
+unsafe fn read_number(env: napi_env, value: napi_value) -> Option<Argument<'static>> {
+    let mut number = 0.0;
+    // SAFETY: the caller's promise.
+    let status = unsafe { sys::napi_get_value_double(env, value, &mut number) };
+    (status == Status::napi_ok).then_some(Argument::Number(number))
+}
+
 /// # Safety
 /// As for `lend`, and the bytes must not be used once the call has ended.
 #[inline]
-unsafe fn read_other<'call>(env: napi_env, value: napi_value) -> Argument<'call> {
-    let (mut number, mut kind, mut length, mut data) = (0.0, 0, 0, null_mut());
-    // SAFETY: each function writes only through the pointers that it is given, and only on success.
-    // A `Uint8Array` that is not empty has `length` bytes at `data`.
+unsafe fn read_bytes<'call>(env: napi_env, value: napi_value) -> Option<Argument<'call>> {
+    let (mut length, mut data, buffer, offset) = (0, null_mut(), null_mut(), null_mut());
+    // SAFETY: the caller's promise. A typed array that is not empty has at least `length` bytes at
+    // `data`, whatever its kind.
     unsafe {
-        if sys::napi_get_value_double(env, value, &mut number) == Status::napi_ok {
-            return Argument::Number(number);
-        }
-        let (buffer, offset) = (null_mut(), null_mut());
-        if sys::napi_get_typedarray_info(
+        let status = sys::napi_get_typedarray_info(
             env,
             value,
-            &mut kind,
+            null_mut(),
             &mut length,
             &mut data,
             buffer,
             offset,
-        ) == Status::napi_ok
-        {
-            let has_bytes =
-                kind == sys::TypedarrayType::uint8_array && length > 0 && !data.is_null();
-            return Argument::Bytes(if has_bytes {
-                slice::from_raw_parts(data.cast(), length)
-            } else {
-                &[]
-            });
-        }
+        );
+        let has_bytes = length > 0 && !data.is_null();
+        let bytes = if has_bytes { slice::from_raw_parts(data.cast(), length) } else { &[] };
+        (status == Status::napi_ok).then_some(Argument::Bytes(bytes))
+    }
+}
+
+/// # Safety
+/// As for `read_bytes`.
+unsafe fn read_other<'call>(env: napi_env, value: napi_value) -> Argument<'call> {
+    let (mut kind, mut ms) = (0, f64::NAN);
+    // SAFETY: the caller's promise. Each function writes only on success.
+    unsafe {
         sys::napi_typeof(env, value, &mut kind);
         if matches!(kind, sys::ValueType::napi_undefined | sys::ValueType::napi_null) {
             return Argument::Absent;
         }
-        let is_date = sys::napi_get_date_value(env, value, &mut number) == Status::napi_ok;
-        Argument::Date(if is_date { number } else { f64::NAN })
+        read_number(env, value).or_else(|| read_bytes(env, value)).unwrap_or_else(|| {
+            sys::napi_get_date_value(env, value, &mut ms);
+            Argument::Date(ms)
+        })
     }
 }

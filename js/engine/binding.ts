@@ -30,7 +30,7 @@ type Sign = (
 ) => Json<{ headers: [name: string, value: string][]; url: string | null } | Failure>;
 
 /** Takes the body if the label is a field, or else the values of `facts.headers`. */
-type Label = (body: Uint8Array | undefined, ...headers: string[]) => string | undefined;
+type Label = (body: Uint8Array | undefined, ...headers: string[]) => Json<string> | undefined;
 
 export interface SchemeCalls {
   facts(): Json<SchemeFacts>;

@@ -21,7 +21,7 @@ pub fn event_text<'a>(scheme: &Scheme, body: &'a [u8]) -> Result<Cow<'a, str>, F
     text.ok_or(Failure::BodyInvalid)
 }
 
-/// A batch has none: each of its items has its own.
+/// As a JSON string, which can hold half a character. A batch has none: each item has its own.
 pub fn event_id<'a>(scheme: &Scheme, headers: &[&'a [u8]], body: &'a [u8]) -> Option<Cow<'a, str>> {
     read_label(scheme, &scheme.id, &scheme.places.id, headers, body)
 }
@@ -42,18 +42,19 @@ fn read_label<'a>(
     body: &'a [u8],
 ) -> Option<Cow<'a, str>> {
     let paths = &source.as_ref()?.fields;
+    let quote = |label: Cow<str>| serde_json::to_string(&label).ok().map(Cow::Owned);
     if paths.is_empty() {
-        return header::first(headers, places).map(String::from_utf8_lossy);
+        return quote(String::from_utf8_lossy(header::first(headers, places)?));
     }
     if scheme.batch.is_some() {
         return None;
     }
     match (form::to_json(scheme.forms, body), &paths[..]) {
-        (Cow::Borrowed(json), [path]) => fields::to_label(fields::field(json, path)?),
-        (json, _) => {
-            let fields = Fields::read(&json, paths_of(source))?;
-            Some(Cow::Owned(label_in(source, &fields)?.into_owned()))
-        }
+        (Cow::Borrowed(json), [path]) => match fields::field(json, path)? {
+            string if string.starts_with('"') => Some(string.into()),
+            other => quote(fields::to_label(other)?),
+        },
+        (json, _) => quote(label_in(source, &Fields::read(&json, paths_of(source))?)?),
     }
 }
 

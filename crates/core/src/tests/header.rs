@@ -1,4 +1,4 @@
-use crate::header::{is_writable, items, values};
+use crate::request::header::{is_writable, items, value};
 
 fn texts<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> Vec<&'a str> {
     pieces.map(|piece| str::from_utf8(piece).unwrap()).collect()
@@ -6,7 +6,7 @@ fn texts<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> Vec<&'a str> {
 
 #[test]
 fn a_repeated_value_counts_once() {
-    for (joined, expected) in [
+    for (text, expected) in [
         (" a ", &["a"][..]),
         ("a, a, a", &["a"]),
         ("t=1, v=2, t=1, v=2", &["t=1, v=2"]),
@@ -15,10 +15,9 @@ fn a_repeated_value_counts_once() {
         ("a,,a", &["a,,a"]),
         ("ab, a", &["ab, a"]),
         ("a, a, b", &["a, a, b"]),
-        ("a\0 \0b, b", &["a", "b"]),
         ("", &[]),
     ] {
-        assert_eq!(texts(values(joined.as_bytes())), expected, "{joined:?}");
+        assert_eq!(texts(value(text.as_bytes()).into_iter()), expected, "{text:?}");
     }
 }
 

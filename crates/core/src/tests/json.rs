@@ -1,7 +1,6 @@
-use crate::fields::{scalar, scalars};
-use crate::form::to_json;
-use crate::integers::quote_unsafe;
-use crate::scheme::Forms;
+use crate::body::fields::{Fields, field};
+use crate::body::form::{Forms, to_json};
+use crate::body::integers::quote_unsafe;
 
 fn quoted(json: &str) -> Option<String> {
     quote_unsafe(json.as_bytes()).map(|bytes| String::from_utf8(bytes).unwrap())
@@ -40,7 +39,9 @@ fn nothing_else_is_quoted() {
 fn a_field_is_what_json_parse_would_give() {
     for (json, path, expected) in [
         (r#"{"a":"x","a":"y"}"#, "a", Some(r#""y""#)),
-        (r#"{"a":"x","a":{}}"#, "a", None),
+        (r#"{"a":"x","a":{}}"#, "a", Some("{}")),
+        (r#"{"a":[{"b":1},{"b":2},{"b":3}]}"#, "a.1.b", Some("2")),
+        (r#"{"a":[1]}"#, "a.1", None),
         (r#"{"\u0061":1,"ab":2,"b":{"a":3},"":4}"#, "a", Some("1")),
         (r#"{"\ud800":1,"a":"\ud800"}"#, "a", Some(r#""\ud800""#)),
         ("\u{feff} {\"a\" : true }", "a", Some("true")),
@@ -48,14 +49,20 @@ fn a_field_is_what_json_parse_would_give() {
         (r#"{"a":{"b":1},"a":{}}"#, "a.b", None),
         (r#"{"a":1} x"#, "a", None),
     ] {
-        assert_eq!(scalar(json.as_bytes(), path), expected, "{json}");
+        assert_eq!(field(json.as_bytes(), path), expected, "{json}");
     }
 }
 
 #[test]
 fn only_an_object_or_an_array_has_fields() {
+    let scalars = |json: &'static [u8], paths: &[&'static str]| {
+        let fields = Fields::read(json, paths.iter().copied())?;
+        Some(paths.iter().map(|path| fields.get(path)).collect::<Vec<_>>())
+    };
     let found = scalars(br#"{"b":1,"a":2,"":3}"#, &["a", "", "b"]);
     assert_eq!(found, Some(vec![Some("2"), None, Some("1")]));
+    let found = scalars(br#"{"a":{"b":1,"c":2}}"#, &["a.c", "a", "a.b"]);
+    assert_eq!(found, Some(vec![Some("2"), Some(r#"{"b":1,"c":2}"#), Some("1")]));
     assert_eq!(scalars(b" [1]", &["a"]), Some(vec![None]));
     for json in [&b"1"[..], b"[1", b"", b"{\"b\":\"\xff\"}"] {
         assert_eq!(scalars(json, &["a"]), None);

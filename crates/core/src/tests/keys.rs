@@ -1,13 +1,15 @@
 use super::support::*;
-use crate::expiry::ValidUntil;
 use crate::failure::SecretProblem::*;
 use crate::failure::{Failure, SecretProblem};
-use crate::key::{Secret, read_keys};
-use crate::scheme::KeyEncoding::{self, Base64, Text};
-use crate::timestamp::LATEST_MS;
+use crate::key::signing_keys;
+use crate::{Keys, LATEST_MS, Secret, ValidUntil};
 
-fn bytes(encoding: KeyEncoding, text: &str) -> Result<Vec<u8>, SecretProblem> {
-    match read_keys(encoding, &[secret(" "), secret(text)]) {
+const TEXT: &str = "stripe";
+const BASE64: &str = "standard-webhooks";
+const HEX: &str = "adyen-platform";
+
+fn bytes(name: &str, text: &str) -> Result<Vec<u8>, SecretProblem> {
+    match signing_keys(&scheme(name), &[secret(" "), secret(text)]) {
         Ok(keys) => Ok(keys[0].material.as_slice().to_vec()),
         Err(Failure::SecretInvalid { index: 1, problem }) => Err(problem),
         Err(other) => panic!("{other:?}"),
@@ -16,25 +18,44 @@ fn bytes(encoding: KeyEncoding, text: &str) -> Result<Vec<u8>, SecretProblem> {
 
 #[test]
 fn the_scheme_decides_how_a_key_is_read() {
-    assert_eq!(bytes(Text, "\u{feff} whsec_YWJjZA==\r\n"), Ok(b"whsec_YWJjZA==".to_vec()));
-    assert_eq!(bytes(Text, "\"a\0"), Ok(b"\"a\0".to_vec()));
-    for text in ["whsec_YWJjZA==", "YWJjZA==", "whsec_YWJjZA"] {
-        assert_eq!(bytes(Base64, text), Ok(b"abcd".to_vec()));
+    assert_eq!(bytes(TEXT, "\u{feff} whsec_YWJjZA==\r\n"), Ok(b"whsec_YWJjZA==".to_vec()));
+    assert_eq!(bytes(TEXT, "\"a\0"), Ok(b"\"a\0".to_vec()));
+    for text in ["whsec_YWJjZA==", "YWJjZA==", "whsec_YWJjZA", "v1,whsec_YWJjZA=="] {
+        assert_eq!(bytes(BASE64, text), Ok(b"abcd".to_vec()));
+    }
+    assert_eq!(bytes(HEX, "6a6B"), Ok(b"jk".to_vec()));
+    assert_eq!(bytes(BASE64, "polar_whs_a"), Ok(b"polar_whs_a".to_vec()));
+}
+
+#[test]
+fn a_key_that_may_be_text_or_base64_is_tried_as_both() {
+    let either = define_with(serde_json::json!({ "key": "text-or-base64" })).unwrap();
+    for (signed_with, given) in [("key-one", KEY), (KEY, KEY), ("a key!", "a key!")] {
+        let as_text = Request::signed(
+            define_with(serde_json::json!({})).unwrap(),
+            b"{}",
+            &[secret(signed_with)],
+            NOW,
+        );
+        let request = Request { scheme: either.clone(), ..as_text };
+        assert_eq!(request.verdict_with(&[secret(given)], CLOCK).map(|it| it.secret_index), Ok(0));
     }
 }
 
 #[test]
 fn a_key_that_is_surely_a_mistake_is_refused() {
     for (encoding, text, problem) in [
-        (Text, "undefined", Stringified),
-        (Text, "NULL", Stringified),
-        (Text, "[object Object]", Stringified),
-        (Text, "\"key\"", Quoted),
-        (Text, "“key”", Quoted),
-        (Text, "\0\0", Empty),
-        (Base64, "whsec_", Empty),
-        (Base64, "whsec_AAAA", Empty),
-        (Base64, "whsec_a key", NotBase64),
+        (TEXT, "undefined", Stringified),
+        (TEXT, "NULL", Stringified),
+        (TEXT, "[object Object]", Stringified),
+        (TEXT, "\"key\"", Quoted),
+        (TEXT, "“key”", Quoted),
+        (TEXT, "\0\0", Empty),
+        (BASE64, "whsec_", Empty),
+        (BASE64, "whsec_AAAA", Empty),
+        (BASE64, "whsec_a key", NotBase64),
+        (HEX, "6a6", NotHex),
+        ("polar", "whsec_", Empty),
     ] {
         assert_eq!(bytes(encoding, text), Err(problem), "{text:?}");
     }
@@ -42,7 +63,8 @@ fn a_key_that_is_surely_a_mistake_is_refused() {
 
 #[test]
 fn there_are_1_to_32_secrets() {
-    let count = |secrets: &[Secret]| read_keys(Text, secrets).map(|keys| keys.len());
+    let count =
+        |secrets: &[Secret]| Keys::read(&scheme(TEXT), secrets).map(|keys| keys.iter().count());
     assert_eq!(count(&[secret(KEY); 32]), Ok(32));
     assert_eq!(count(&[secret(KEY); 33]), Err(Failure::TooManySecrets));
     assert_eq!(count(&[secret(""), until("\n", f64::NAN)]), Err(Failure::SecretMissing));

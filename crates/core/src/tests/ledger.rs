@@ -1,5 +1,5 @@
-use crate::ledger::State::{Claimed, Done, Free};
-use crate::ledger::{Keys, Ledger, parse_key};
+use crate::receive::ledger::State::{Claimed, Done, Free};
+use crate::receive::ledger::{Keys, Ledger};
 
 fn keys(key: u8, fingerprint: u8) -> Keys {
     Keys([key; 16], Some([fingerprint; 16]))
@@ -34,6 +34,10 @@ fn eviction_takes_the_oldest_and_spares_a_key_that_was_taken_again() {
 
 #[test]
 fn a_key_is_32_hex_digits() {
-    assert_eq!(parse_key("a7".repeat(16).as_bytes()), Some([0xa7; 16]));
-    assert_eq!(parse_key(b"a7"), None);
+    let key = "a7".repeat(16);
+    let parse = |key: &str, other: &str| {
+        Keys::parse(key.as_bytes(), other.as_bytes()).map(|it| (it.0, it.1))
+    };
+    assert_eq!(parse(&key, ""), Some(([0xa7; 16], None)));
+    assert_eq!([parse("a7", ""), parse(&key, "a7")], [None, None]);
 }

@@ -1,11 +1,15 @@
-mod dedup;
+mod algorithms;
 mod definition;
 mod explain;
+mod gate;
+mod handshakes;
 mod header;
 mod json;
 mod keys;
 mod ledger;
+mod marks;
 mod properties;
 mod sign;
+mod signed_parts;
 mod support;
 mod verify;

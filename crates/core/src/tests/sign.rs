@@ -1,13 +1,8 @@
 use super::support::*;
-use crate::failure::Failure;
-use crate::key::{Secret, read_keys};
-use crate::sign::{Outgoing, sign};
+use crate::{Failure, Secret};
 
 fn header(name: &str, body: &str, wanted: &str) -> Option<String> {
-    let outgoing = Outgoing { body: body.as_bytes(), now_ms: NOW, id: "msg_1", event_type: None };
-    let keys = read_keys(scheme(name).key, &[secret(KEY)]).unwrap();
-    let headers = sign(scheme(name), outgoing, &keys).unwrap();
-    headers.into_iter().find(|(name, _)| *name == wanted).map(|(_, value)| value)
+    Request::of(scheme(name), body).header(wanted).map(str::to_owned)
 }
 
 #[test]
@@ -20,6 +15,7 @@ fn headers_repeat_what_the_body_says() {
         ("utilia", "{}", "x-utilia-schema-version", Some("2026-05")),
         ("utilia", r#"{"event":"a\r\nb: c"}"#, "x-utilia-event", None),
         ("fullclass", BODY, "fullclass-event-type", Some("paid")),
+        ("fullclass", BODY, "fullclass-delivery-id", Some("delivery-msg_1")),
         ("github", BODY, "content-type", Some("application/json")),
         ("github", "payload=1", "content-type", Some("application/x-www-form-urlencoded")),
     ] {
@@ -31,12 +27,17 @@ fn headers_repeat_what_the_body_says() {
 fn each_live_key_signs_where_the_header_has_room() {
     let secrets = [secret(KEY), until("expired", NOW), secret(OTHER_KEY)];
     let signature = |name, secrets: &[Secret]| {
-        Request::signed(scheme(name), BODY.as_bytes(), secrets, NOW).signature
+        Request::signed(scheme(name), BODY.as_bytes(), secrets, NOW).signature().to_owned()
     };
     assert_eq!(signature("stripe", &secrets).matches("v1=").count(), 2);
     assert_eq!(signature("github", &secrets), signature("github", &secrets[..1]));
 
-    let outgoing = Outgoing { body: b"", now_ms: NOW, id: "1", event_type: None };
-    let expired = read_keys(scheme("stripe").key, &secrets[1..2]).unwrap();
-    assert_eq!(sign(scheme("stripe"), outgoing, &expired), Err(Failure::SecretExpired));
+    let expired = Request::sent(scheme("stripe"), outgoing(b"", NOW), &secrets[1..2]);
+    assert_eq!(expired.err(), Some(Failure::SecretExpired));
+
+    let boxed = Request::signed(scheme("box"), b"{}", &secrets, NOW);
+    let primary_only = boxed.with_signature(boxed.signature());
+    let passes =
+        |it: &Request| [KEY, OTHER_KEY].map(|key| it.verdict_with(&[secret(key)], CLOCK).is_ok());
+    assert_eq!([passes(&boxed), passes(&primary_only)], [[true, true], [true, false]]);
 }

@@ -1,11 +1,7 @@
 use super::support::*;
-use crate::envelope::Envelope;
 use crate::failure::{Failure, SecretProblem};
-use crate::key::{Key, read_keys};
-use crate::scheme::Unit;
-use crate::template::Template;
-use crate::timestamp::{Clock, LATEST_MS};
-use crate::verify::{Genuine, verify};
+use crate::scheme::template::Template;
+use crate::{Clock, Genuine, Keys, LATEST_MS, Report, verify};
 
 // Digests in this file come from Python's hmac module.
 const UTILIA: &str = "sha256=cfd18e8ee7f8837d780ce731880fe0d5b1ca74c7cd7ac39864babf371081c9f4";
@@ -26,7 +22,7 @@ const SIGNATURES: [(&str, &str); 8] = [
 fn every_scheme_agrees_with_an_independent_signer() {
     for (name, signature) in SIGNATURES {
         let request = Request::genuine(name);
-        assert_eq!(request.signature.split('\0').next(), Some(signature), "{name}");
+        assert_eq!(request.signature(), signature, "{name}");
         let signed_at_ms = request.scheme.timestamp.is_some().then_some(NOW);
         let genuine = Genuine { secret_index: 0, signed_at_ms };
         assert_eq!(request.with_signature(signature).verdict(), Ok(genuine), "{name}");
@@ -54,7 +50,7 @@ fn a_signature_is_exactly_one_digest() {
         assert_eq!(request.with_signature(wrong).verdict(), Err(Failure::SignatureInvalid));
     }
     let request = Request::genuine("shopify");
-    for wrong in [&request.signature[..40], &request.signature.replace('=', "AAAAA")] {
+    for wrong in [&request.signature()[..40], &request.signature().replace('=', "AAAAA")] {
         assert_eq!(request.with_signature(wrong).verdict(), Err(Failure::SignatureInvalid));
     }
 }
@@ -63,14 +59,16 @@ fn a_signature_is_exactly_one_digest() {
 fn any_of_32_signatures_in_each_header_may_match() {
     let request = Request::genuine("utilia");
     let others = |count| format!("sha256={},", "0".repeat(64)).repeat(count);
-    let verdict = |signature| request.with_signature(signature).verdict().map(drop);
+    let in_both = |first: &str, second: &str| {
+        request.with_values(&request.scheme.signature.headers, &[first, second]).verdict().map(drop)
+    };
+    let verdict = |signature: String| in_both(&signature, "");
     assert_eq!(verdict(format!("{}v0=junk,{UTILIA}", others(31))), Ok(()));
     assert_eq!(verdict(format!("{UTILIA},{UTILIA},{}", others(1))), Ok(()));
-    assert_eq!(verdict(format!("{}\0{}{UTILIA}", others(32), others(31))), Ok(()));
+    assert_eq!(in_both(&others(32), &(others(31) + UTILIA)), Ok(()));
     for first_header in [0, 1, 16].map(others) {
-        assert_eq!(verdict(format!("{first_header}\0{UTILIA}")), Ok(()));
-        let too_many = format!("{first_header}\0{}{UTILIA}", others(32));
-        assert_eq!(verdict(too_many), Err(Failure::TooManySignatures));
+        assert_eq!(in_both(&first_header, UTILIA), Ok(()));
+        assert_eq!(in_both(&first_header, &(others(32) + UTILIA)), Err(Failure::TooManySignatures));
     }
 }
 
@@ -80,14 +78,14 @@ fn a_missing_part_is_named() {
     assert_eq!(request.with_signature(" \t").verdict(), Err(Failure::SignatureMissing));
     assert_eq!(request.with_timestamp("").verdict(), Err(Failure::TimestampMissing));
     assert_eq!(request.with_body("").verdict(), Err(Failure::BodyDrained));
-    assert_eq!(Request { id: String::new(), ..request }.verdict(), Err(Failure::IdMissing));
-    assert!(Request { id: String::new(), ..Request::genuine("utilia") }.verdict().is_ok());
+    assert_eq!(request.with_id("").verdict(), Err(Failure::SignedIdMissing));
+    assert!(Request::genuine("utilia").with_id("").verdict().is_ok());
 }
 
 #[test]
 fn no_piece_of_the_body_can_move_into_a_signed_id() {
     let old = Request::signed(scheme("standard-webhooks"), b"a.1800000000.b", &[secret(KEY)], 1e12);
-    let replay = Request { id: "msg_1.1000000000.a".into(), ..old };
+    let replay = old.with_id("msg_1.1000000000.a");
     assert_eq!(
         replay.with_timestamp("1800000000").with_body("b").verdict(),
         Err(Failure::IdAmbiguous)
@@ -117,7 +115,8 @@ fn the_window_includes_its_edge_in_both_directions() {
             assert_eq!(at(skew_ms, tolerance), Ok(()));
         }
         for (skew_ms, tolerance_seconds) in [(300_001.0, 300.0), (-300_001.0, 300.0), (1.0, 0.0)] {
-            let stale = Failure::TimestampExpired { skew_ms, tolerance_seconds, wrong_unit: None };
+            let stale =
+                Failure::TimestampExpired { skew_ms, tolerance_seconds, is_in_other_unit: false };
             assert_eq!(at(skew_ms, tolerance_seconds), Err(stale));
         }
     }
@@ -142,9 +141,13 @@ fn a_timestamp_is_digits_signed_as_received() {
         assert_eq!(verdict(text), Err(Failure::TimestampMalformed), "{text}");
     }
     assert_eq!(verdict("0001800000000000"), Err(Failure::SignatureInvalid));
-    assert_eq!(verdict("1800000000000, 1800000000000\x001800000000000"), Ok(()));
-    assert_eq!(verdict("1\x001800000000000\x001"), Err(Failure::TimestampsConflict));
-    assert_eq!(verdict("1800000000000\x001\x002"), Err(Failure::TimestampsConflict));
+    let aliased = Request::genuine("standard-webhooks");
+    let names = aliased.scheme.timestamp_headers();
+    let verdict = |values| aliased.with_values(names, values).verdict().map(drop);
+    assert_eq!(verdict(&["1800000000, 1800000000", "1800000000"]), Ok(()));
+    assert_eq!(verdict(&["1", "1800000000"]), Err(Failure::TimestampsConflict));
+    let thrice = Request::genuine("stripe").with_signature(format!("t=1,{STRIPE},t=1"));
+    assert_eq!(thrice.verdict(), Err(Failure::TimestampsConflict));
     let blank = Request::genuine("stripe").with_signature(STRIPE.replace("1800000000", ""));
     assert_eq!(blank.verdict(), Err(Failure::TimestampMalformed));
 }
@@ -152,14 +155,14 @@ fn a_timestamp_is_digits_signed_as_received() {
 #[test]
 fn a_time_in_the_other_unit_is_recognised() {
     let unit = |request: Request| match request.verdict() {
-        Err(Failure::TimestampExpired { wrong_unit, .. }) => wrong_unit,
+        Err(Failure::TimestampExpired { is_in_other_unit, .. }) => is_in_other_unit,
         other => panic!("{other:?}"),
     };
     let utilia = Request::genuine("utilia");
-    assert_eq!(unit(utilia.with_timestamp("1800000000")), Some(Unit::Seconds));
-    assert_eq!(unit(utilia.with_timestamp("1800086400")), None);
+    assert!(unit(utilia.with_timestamp("1800000000")));
+    assert!(!unit(utilia.with_timestamp("1800086400")));
     let stripe = Request::genuine("stripe").with_signature(STRIPE.replace(',', "000,"));
-    assert_eq!(unit(stripe), Some(Unit::Milliseconds));
+    assert!(unit(stripe));
 }
 
 #[test]
@@ -175,34 +178,41 @@ fn a_key_stops_at_its_instant_and_keeps_its_index() {
 fn a_prepared_key_gives_the_same_verdict() {
     let request = Request::genuine("utilia");
     let secrets = [secret(OTHER_KEY), until(KEY, NOW + 1.0)];
-    let keys = read_keys(request.scheme.key, &secrets).unwrap();
-    let prepared: Vec<_> = keys.iter().map(Key::prepare).collect();
-    let envelope = Envelope::read(request.scheme, request.headers()).unwrap();
+    let prepared = Keys::read(&request.scheme, &secrets).unwrap().prepare();
     for clock in [CLOCK, Clock { now_ms: NOW + 1.0, ..CLOCK }] {
-        let verdict = verify(request.scheme, &envelope, &request.body, &prepared, clock);
+        let verdict = request.lend(|it| verify(&request.scheme, it, Ok(&prepared), clock));
         assert_eq!(verdict, request.verdict_with(&secrets, clock));
     }
 }
 
 #[test]
 fn a_failure_has_its_code_and_names_its_cause() {
-    let stale = |skew_ms, wrong_unit| Failure::TimestampExpired {
+    let stale = |skew_ms, is_in_other_unit| Failure::TimestampExpired {
         skew_ms,
         tolerance_seconds: 300.0,
-        wrong_unit,
+        is_in_other_unit,
     };
     let quoted = Failure::SecretInvalid { index: 3, problem: SecretProblem::Quoted };
     for (failure, name, code, words) in [
         (Failure::SignatureMissing, "github", "SIGNATURE_MISSING", "no x-hub-signature-256"),
-        (Failure::IdMissing, "standard-webhooks", "HEADERS_INVALID", "webhook-id or svix-id"),
+        (Failure::SignedIdMissing, "standard-webhooks", "HEADERS_INVALID", "webhook-id or svix-id"),
         (Failure::TimestampMissing, "stripe", "TIMESTAMP_MISSING", "no t= item"),
         (Failure::TimestampMalformed, "utilia", "TIMESTAMP_INVALID", "x-utilia-timestamp header"),
-        (stale(400_500.0, None), "utilia", "TIMESTAMP_EXPIRED", "is 401 s old"),
-        (stale(-400_000.0, None), "utilia", "TIMESTAMP_EXPIRED", "is 400 s in the future"),
-        (stale(1e12, Some(Unit::Seconds)), "utilia", "TIMESTAMP_EXPIRED", "like Unix seconds"),
+        (stale(400_500.0, false), "utilia", "TIMESTAMP_EXPIRED", "is 401 s old"),
+        (stale(-400_000.0, false), "utilia", "TIMESTAMP_EXPIRED", "is 400 s in the future"),
+        (stale(1e12, true), "utilia", "TIMESTAMP_EXPIRED", "like Unix seconds"),
         (quoted, "utilia", "SECRET_INVALID", "index 3 is wrapped in quotes"),
     ] {
         assert_eq!(failure.code(), format!("WEBHOOK_{code}"));
-        assert!(failure.message(scheme(name)).contains(words), "{failure:?}");
+        assert!(Report::new(&scheme(name), failure).message.contains(words), "{failure:?}");
     }
+}
+
+#[test]
+fn a_header_that_http_cannot_carry_is_refused() {
+    let request = Request::genuine("utilia");
+    let verdict = |text: String| request.with_signature(text).verdict().map(drop);
+    assert_eq!(verdict(format!("{UTILIA}\0more")), Err(Failure::HeaderHoldsNul));
+    assert_eq!(verdict(format!("{UTILIA:,<8192}")), Ok(()));
+    assert_eq!(verdict(format!("{UTILIA:,<8193}")), Err(Failure::HeaderTooLong));
 }
