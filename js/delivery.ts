@@ -46,7 +46,8 @@ class GenuineDelivery implements Delivery {
 
   get type(): string | undefined {
     const { calls, typeHeaders } = this.#request.scheme;
-    if (this.#type === UNREAD) this.#type = readLabel(calls.type, typeHeaders, this.#request, this.#bytes);
+    if (this.#type === UNREAD)
+      this.#type = readLabel(calls.type, typeHeaders, this.#request, this.#bytes);
     return this.#type;
   }
 
@@ -110,7 +111,12 @@ export function admittedDelivery(
   );
 }
 
-function readLabel(read: SchemeCalls['id'], headerNames: string[], request: Request, bytes: Uint8Array): string | undefined {
+function readLabel(
+  read: SchemeCalls['id'],
+  headerNames: string[],
+  request: Request,
+  bytes: Uint8Array,
+): string | undefined {
   const json = headerNames.length > 0 ? read(undefined, ...request.headers) : read(bytes);
   return json?.includes('\\') ? fromJson(json) : json?.slice(1, -1);
 }

@@ -1,5 +1,6 @@
 // The calls in crates/calls, seen from JavaScript. Both engines give exactly these.
-import type { Admission, Failure, Route, SchemeFacts, Screening } from './answers';
+import type { WrittenAdmission } from './admission';
+import type { Failure, Route, SchemeFacts, Screening } from './answers';
 import type { SchemeDefinition } from '../definition';
 import type { Explanation } from '../types';
 
@@ -73,7 +74,7 @@ export interface KeysOfId {
 export interface GateCalls {
   screen(...head: Head): Json<Screening>;
   /** The rest are the `Head`, then the `FlatSecrets`. */
-  admit(body: Uint8Array, tenant: string, ...rest: unknown[]): Json<Admission>;
+  admit(body: Uint8Array, tenant: string, ...rest: unknown[]): Json<WrittenAdmission>;
   route(body: Uint8Array, type: string | undefined): Json<Route | Failure>;
   keysOf(id: string, tenant: string, signedTenant: string): Json<KeysOfId | Failure>;
 }

@@ -3,6 +3,7 @@ import { toError } from '../errors';
 import type { HeaderReader } from '../headers';
 import type { Scheme } from '../schemes';
 import { flattenSecrets, requireSecrets } from '../secrets';
+import { readAdmission } from './admission';
 import type { Admission, Failure, Route, Screening } from './answers';
 import { fromJson, type Head, type KeysOfId } from './binding';
 
@@ -55,10 +56,10 @@ export function openGate(scheme: Scheme, options: GateOptions, fixedSecrets?: un
     ],
     screen: (head) => fromJson(gate.screen(...head)),
     admit(head, body, tenant = '', secrets) {
-      if (secrets === undefined) return fromJson(gate.admit(body, tenant, ...head));
+      if (secrets === undefined) return readAdmission(fromJson(gate.admit(body, tenant, ...head)));
       const flat = flattenSecrets(secrets);
       if (!Array.isArray(flat)) return { kind: 'failure', failure: flat };
-      return fromJson(gate.admit(body, tenant, ...head, ...flat));
+      return readAdmission(fromJson(gate.admit(body, tenant, ...head, ...flat)));
     },
     route: (body, type) => unlessFailed(fromJson(gate.route(body, type))),
     keysOf: (id, tenant = '', signedTenant = '') =>

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use hookvouch_core::{Failure, Gate, Report, Request, Scheme};
 use serde::Serialize;
 
+use crate::admission;
 use crate::arguments::{Arguments, HeaderValues, method};
 use crate::value::Value;
 
@@ -44,7 +45,12 @@ fn screen<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
 fn admit<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
     let (body, tenant, headers) = (arguments.bytes(), arguments.text(), &mut HeaderValues::new());
     let (now_ms, request) = head(gate, arguments, headers);
-    Value::json(&gate.admit(&Request { body, ..request }, now_ms, tenant, &arguments.secrets()))
+    admission::to_value(&gate.admit(
+        &Request { body, ..request },
+        now_ms,
+        tenant,
+        &arguments.secrets(),
+    ))
 }
 
 /// The time of arrival, and all of the request but its body.

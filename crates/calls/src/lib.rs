@@ -2,6 +2,7 @@
 //! the core one question and gives the answer. js/engine/binding.ts describes them from the other side.
 #![forbid(unsafe_code)]
 
+mod admission;
 mod arguments;
 mod gate;
 mod ledger;

@@ -38,7 +38,7 @@ pub use event::{event_id, event_text, event_type};
 pub use failure::Failure;
 pub use key::{Keys, Secret, ValidUntil};
 pub use limits::{LATEST_MS, MAX_SECRETS};
-pub use receive::{Admission, Gate, GateOptions, Ledger, LedgerKeys, Screening};
+pub use receive::{Admission, Event, Gate, GateOptions, Ledger, LedgerKeys, Screening, Verified};
 pub use request::{Clock, Request, is_writable_header};
 pub use scheme::Scheme;
 pub use sign::{Outgoing, Signed, Signer, sign};

@@ -59,16 +59,12 @@ pub struct Verified {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Event {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "type")]
     pub kind: Option<String>,
     pub route: Route,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub marks: Option<Marks>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<[usize; 2]>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_last_chance: bool,
 }
 

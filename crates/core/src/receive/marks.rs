@@ -3,6 +3,7 @@
 
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
+use smallvec::SmallVec;
 
 use crate::scheme::Scheme;
 use crate::scheme::definition::{Duplicates, headers_of};
@@ -29,17 +30,11 @@ impl<const N: usize> Serialize for Hex<[u8; N]> {
 #[serde(rename_all = "camelCase")]
 pub struct Marks {
     pub scope: Hex<[u8; SCOPE_BYTES]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<Hex<Key>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Hex<Key>>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_timed: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Hex<Key>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub former_key: Option<Hex<Key>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pin: Option<Hex<Key>>,
 }
 
@@ -179,10 +174,11 @@ impl Scope {
 
 /// Each part goes in after its length, so no text can pose as the end of one and the start of the next.
 fn hash_parts(parts: &[&[u8]]) -> Hash {
-    let mut hash = Sha256::new();
+    // Copying a few short parts costs less than hashing each on its own.
+    let mut text = SmallVec::<[u8; 128]>::new();
     for part in parts {
-        hash.update((part.len() as u32).to_be_bytes());
-        hash.update(part);
+        text.extend_from_slice(&(part.len() as u32).to_be_bytes());
+        text.extend_from_slice(part);
     }
-    hash.finalize().into()
+    Sha256::digest(&text).into()
 }

@@ -9,7 +9,7 @@ pub mod marks;
 mod options;
 mod route;
 
-pub use answer::{Admission, Screening};
+pub use answer::{Admission, Event, Screening, Verified};
 pub use gate::Gate;
 pub use ledger::{Keys as LedgerKeys, Ledger};
 pub use options::GateOptions;

@@ -1,6 +1,6 @@
 //! A request with which a sender tests an endpoint, and its reply, as data.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::written::{Entries, Literal, some_in_any_case};
 use crate::algorithm::Encoding;
@@ -59,6 +59,7 @@ struct Written {
     form: Option<String>,
     header: Option<String>,
     query: Option<String>,
+    #[serde(deserialize_with = "not_null")]
     equals: Option<Literal>,
     value: Option<Literal>,
     hmac_of: Option<Place>,
@@ -66,6 +67,11 @@ struct Written {
     encoding: Option<Encoding>,
     prefix: Option<String>,
     key_label: Option<String>,
+}
+
+/// `equals: null` must not read as "has any value".
+fn not_null<'de, D: Deserializer<'de>>(literal: D) -> Result<Option<Literal>, D::Error> {
+    Literal::deserialize(literal).map(Some)
 }
 
 type Problem = &'static str;

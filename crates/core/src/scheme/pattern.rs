@@ -58,16 +58,14 @@ impl Pattern {
             true => char.to_ascii_uppercase(),
             false => '_',
         };
-        let text_of = |piece| -> Option<Cow<str>> {
-            match piece {
-                &Piece::Text(ref text) => Some(text.into()),
-                Piece::Id => id.map(Cow::from),
-                Piece::Type => kind.map(Cow::from),
-                Piece::TypeInCapitals => Some(kind?.chars().map(in_capitals).collect()),
-                Piece::Field(path) => fields.label(path),
-            }
-        };
-        self.0.iter().map(text_of).collect()
+        let texts = self.0.iter().map(|piece| match piece {
+            Piece::Text(text) => Some(Cow::from(text)),
+            Piece::Id => id.map(Cow::from),
+            Piece::Type => kind.map(Cow::from),
+            Piece::TypeInCapitals => Some(kind?.chars().map(in_capitals).collect()),
+            Piece::Field(path) => fields.label(path),
+        });
+        texts.collect()
     }
 }
 

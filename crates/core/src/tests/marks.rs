@@ -76,7 +76,8 @@ fn each_policy_says_which_changes_make_another_event() {
         let others = [request.with_id("2"), Request::of(request.scheme.clone(), "{}")];
         assert_eq!(others.map(|it| marks(&it)["key"] != marks(&request)["key"]), expected);
     }
-    assert_eq!(marks(&with_policy("never", false)).as_object().unwrap().len(), 1);
+    let never = marks(&with_policy("never", false));
+    assert!(never["key"].is_null() && never["fingerprint"].is_null());
     let never = marks(&with_policy("never", true));
     assert!(never["key"].is_null() && never["fingerprint"].is_string() && never["isTimed"] == true);
 }
@@ -93,7 +94,7 @@ fn forget_reaches_the_id_and_its_links() {
         assert_eq!(marks["formerKey"] == keys[0], has_former_key);
 
         let timed = with_policy(duplicates, true);
-        assert!(self::marks(&timed)["links"].is_null());
+        assert_eq!(self::marks(&timed)["links"], json!([]));
         let keys = gate(&timed.scheme, json!({})).unwrap().keys_of("msg_1", "", "");
         assert_eq!(keys.err(), Some(Failure::Setup(SetupProblem::CannotForget)));
     }
