@@ -1,7 +1,7 @@
 //! Quoting equals a walk over the parsed tree, and never turns broken text into JSON.
 #![no_main]
 
-use hookvouch_core::integers::quote_unsafe;
+use hookvouch_core::body::integers::quote_unsafe;
 use serde_json::Value;
 
 fn quote(value: &mut Value) {

@@ -1,21 +1,25 @@
-//! Edits a genuine signature header. It may pass only while it still holds the whole digest.
+//! Edits a genuine signature header. It may pass only while it still holds the signature's end.
 #![no_main]
 
-use hookvouch_core::presets;
-use hookvouch_fuzz::{signed, verdict};
+use hookvouch_core::Report;
+use hookvouch_fuzz::{BODY, Delivery, SENDERS, URL};
+
+/// The shortest signature, HMAC-SHA1's in base64.
+const SIGNATURE_END: usize = 28;
 
 libfuzzer_sys::fuzz_target!(|input: (u8, u8, u8, &[u8], &[u8])| {
     let (choice, from, to, before, after) = input;
-    let scheme = &presets::all()[usize::from(choice) % presets::all().len()];
-    let mut headers = signed(scheme);
-    let genuine = headers[0].clone();
+    let scheme = &SENDERS[usize::from(choice) % SENDERS.len()];
+    let mut delivery = Delivery::signed(scheme, BODY, URL).unwrap();
+    let genuine = delivery.headers[0].clone();
     let kept = genuine.get(usize::from(from)..genuine.len().saturating_sub(to.into()));
-    headers[0] = [before, kept.unwrap_or_default(), after].concat();
-    match verdict(scheme, &headers) {
+    let edited = [before, kept.unwrap_or_default(), after].concat();
+    delivery.headers[..scheme.signature.headers.len()].fill(edited.clone());
+    match delivery.verdict() {
         Ok(_) => {
-            let digest = &genuine[genuine.len() - 44..];
-            assert!(headers[0].windows(44).any(|text| text.eq_ignore_ascii_case(digest)));
+            let end = &genuine[genuine.len() - SIGNATURE_END..];
+            assert!(edited.windows(SIGNATURE_END).any(|text| text.eq_ignore_ascii_case(end)));
         }
-        Err(failure) => assert!(!failure.message(scheme).is_empty()),
+        Err(failure) => assert!(!Report::new(scheme, failure).message.is_empty()),
     }
 });

@@ -1,7 +1,7 @@
 //! A date that is read lies in the year that it names, and reads the same in any letter case.
 #![no_main]
 
-use hookvouch_core::expiry::ValidUntil;
+use hookvouch_core::ValidUntil;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let read = |text: &str| ValidUntil::Text(text).to_ms().ok();
