@@ -26,7 +26,9 @@ export class WasmInstance {
   #view: DataView = new DataView(this.#bytes.buffer);
 
   constructor(module: object) {
-    this.#exports = new WebAssembly.Instance(module).exports as Exports;
+    const { memory, room, call, release } = new WebAssembly.Instance(module).exports as Exports;
+    // Node.js 20 crashes in optimised code that has inlined these calls. A proxy is never inlined.
+    this.#exports = { memory, room: new Proxy(room, {}), call: new Proxy(call, {}), release };
   }
 
   get memoryBytes(): number {
