@@ -1,8 +1,7 @@
 // `webhooks.parse` inside workerd, against Stripe's library on Web Crypto.
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { gzipSync } from 'node:zlib';
-import { deploy, startWorker, workerProject } from '../__test__/slow/bundlers/workerd';
+import { deploy, gzippedSize, startWorker, workerProject } from '../__test__/slow/bundlers/workerd';
 import { copyPackages, ECOSYSTEM } from '../__test__/support/packages';
 import { KEY, requestHeaders, tableBodies } from './bodies';
 import { formatTime, judged, median, printTable, ratio } from './harness';
@@ -36,9 +35,16 @@ const RACE = `
     },
   };`;
 
-const WHOLE_PACKAGE = `
-  import * as hookvouch from 'hookvouch';
-  export default { fetch: () => Response.json(Object.values(hookvouch).map(String)) };`;
+const USES = {
+  '`webhooks`': 'webhooks',
+  'A receiver': 'createReceiver',
+  'A receiver with Redis': 'createReceiver, redisStore',
+  'A receiver with Drizzle': 'createReceiver, drizzleStore',
+};
+
+const workerUsing = (names: string): string => `
+  import { ${names} } from 'hookvouch';
+  export default { fetch: () => Response.json([${names}].map(String)) };`;
 
 const agent = new Agent({ keepAlive: true });
 
@@ -99,18 +105,13 @@ export async function workerd(): Promise<void> {
       [['`webhooks.parse`', "Stripe's `constructEventAsync`", ...cells]],
     );
 
-    const modules = await deploy(scope, workerProject(scope, { 'worker.ts': WHOLE_PACKAGE }));
-    const size = gzipSync(Buffer.concat(modules.map(({ contents }) => contents))).length;
-    printTable(
-      'Size',
-      ['What', 'Gzipped'],
-      [
-        [
-          'A Worker with the whole package',
-          judged(`${Math.round(size / 1000)} KB`, size < 300_000),
-        ],
-      ],
-    );
+    const sizes: string[][] = [];
+    for (const [what, names] of Object.entries(USES)) {
+      const worker = workerProject(scope, { 'worker.ts': workerUsing(names) });
+      const size = gzippedSize(await deploy(scope, worker));
+      sizes.push([what, judged(`${Math.round(size / 1000)} KB`, size < 300_000)]);
+    }
+    printTable("What hookvouch adds to a Worker's size", ['With', 'Gzipped'], sizes);
   } finally {
     agent.destroy();
     for (const cleanUp of cleanUps) await cleanUp();

@@ -7,5 +7,5 @@ export * from './utilia';
 export { createVerifier, webhooks } from './webhooks';
 export type * from './definition';
 export type * from './error-types';
-export type * from './senders';
+export type { SchemeName } from './senders';
 export type * from './types';

@@ -8,6 +8,7 @@ const check = mayWrite ? [] : ['--check'];
 const clippy = ['clippy', '--locked', '--workspace', '--all-targets', '--', '-D', 'warnings'];
 
 run('tsx', ['scripts/senders.ts', ...check]);
+run('tsx', ['scripts/types.ts', ...check]);
 run('tsc', []);
 run('oxlint', ['--deny-warnings']);
 run('prettier', [mayWrite ? '--write' : '--check', '--log-level=warn', '.']);

@@ -7,10 +7,27 @@ import { ROOT, run } from './lib/run';
 
 const PAGE = join(ROOT, 'index.d.ts');
 const WORK = join(ROOT, 'target/types');
-const HEADER = `// The whole API of hookvouch, in alphabetical order. Start with \`webhooks\`, then \`createReceiver\`.
+const HEADER = `// The whole API of hookvouch. Start with \`webhooks\`, then \`createReceiver\`.
 // \`npm run lint -- --write\` generates this file from js/.
+/// <reference types="node" />`;
 
-`;
+/** Each declaration goes into the first section that it matches. */
+const SECTIONS: [title: string, pattern: RegExp][] = [
+  ['Functions and values', /^export declare (const|function|class) /m],
+  ['Types', /^export declare /m],
+  ['Parts of those types, which are not exported', /^/],
+];
+
+function inSections(code: string): string {
+  const blocks = code.split(/\n\n(?=\S)/);
+  const sectionOf = (block: string): number =>
+    SECTIONS.findIndex(([, pattern]) => pattern.test(block));
+  const sections = SECTIONS.flatMap(([title], index) => [
+    `// ---- ${title} ----`,
+    ...blocks.filter((block) => sectionOf(block) === index),
+  ]);
+  return [HEADER, ...sections].join('\n\n');
+}
 
 /** TypeScript writes a declaration file for each module, and API Extractor joins what is public. */
 function declarations(): string {
@@ -31,6 +48,7 @@ function declarations(): string {
           compilerOptions: {
             module: 'preserve',
             target: 'es2023',
+            lib: ['es2023'],
             types: ['node'],
             strict: true,
             skipLibCheck: true,
@@ -45,7 +63,7 @@ function declarations(): string {
 }
 
 async function main(): Promise<void> {
-  const page = await format(HEADER + declarations(), {
+  const page = await format(inSections(declarations()), {
     ...(await resolveConfig(PAGE)),
     filepath: PAGE,
   });

@@ -58,6 +58,11 @@ async function compile(
       codeSplitting: Object.keys(input).length > 1,
       minifyInternalExports: true,
       comments: false,
+      // Hosts limit a Worker's size. Functions and classes keep their names, for stack traces.
+      minify:
+        'edge' in input
+          ? { mangle: { keepNames: true }, codegen: { removeWhitespace: false } }
+          : 'dce-only',
       generatedCode: { symbols: false },
       strict: true,
     },

@@ -79,7 +79,7 @@ test('a bundle that only verifies leaves the receiver and the stores out', async
   const bundle = readFileSync(join(cwd, 'out/server.cjs'), 'utf8');
   const whole = readFileSync(join(cwd, 'node_modules/hookvouch/dist/bundled.mjs'), 'utf8');
   for (const name of ['createReceiver', 'postgresStore', 'pgBossQueue', 'createTestSender']) {
-    const holds = (code) => code.includes(`function ${name}(`);
+    const holds = (code) => new RegExp(`(function|const|var) ${name}\\b`).test(code);
     assert.deepEqual([name, holds(whole), holds(bundle)], [name, true, false]);
   }
 });

@@ -1,6 +1,6 @@
 // A user's project outside the checkout, with the packed package installed in it.
 import assert from 'node:assert/strict';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pack } from '../../../scripts/lib/packages';
@@ -76,7 +76,13 @@ export async function assertServes(t, cwd, command, env) {
 export async function assertServesOnWasm(t, cwd, command, reason = /a bundle/) {
   await assertServes(t, cwd, command);
   const env = { HOOKVOUCH_ENGINE: 'native', PORT: 0 };
-  const { stderr } = await execute(command[0], command.slice(1), { cwd, env, timeout: 20_000 });
+  // To a file: Node.js prints the line that threw first, and a minified one overfills a pipe.
+  await execute('sh', ['-c', 'exec "$@" 2>stderr', 'sh', ...command], {
+    cwd,
+    env,
+    timeout: 20_000,
+  });
+  const stderr = readFileSync(join(cwd, 'stderr'), 'utf8').slice(-5000);
   assert.match(stderr, new RegExp(`rror: hookvouch cannot load its binary.*${reason.source}`));
 }
 

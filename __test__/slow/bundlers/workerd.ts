@@ -1,6 +1,7 @@
 // Bundles a Worker as `wrangler deploy` does, and runs the result in workerd, with no nodejs_compat.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { requireVendor } from '../../ecosystem';
 import { project, runRecipe, ship } from './project';
 
@@ -25,6 +26,9 @@ export async function deploy(t, cwd) {
   return [module('ESModule', 'worker.js'), ...wasm.map((name) => module('CompiledWasm', name))];
 }
 
+export const gzippedSize = (modules) =>
+  gzipSync(Buffer.concat(modules.map(({ contents }) => contents))).length;
+
 /** Gives the Worker's URL, and the lines that it and the runtime print. */
 export async function startWorker(t, modules, options = {}) {
   const { Miniflare } = requireVendor('miniflare');
@@ -35,7 +39,7 @@ export async function startWorker(t, modules, options = {}) {
     host: '127.0.0.1',
     // Else it asks Cloudflare for a sample of `request.cf`.
     cf: false,
-    handleStructuredLogs: ({ message }) => printed.push(message),
+    handleStructuredLogs: ({ message }) => void printed.push(message),
     ...options,
   });
   t.after(() => miniflare.dispose());

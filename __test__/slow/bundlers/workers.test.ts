@@ -1,13 +1,12 @@
 // Cloudflare Workers: npm test -- bundlers
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { gzipSync } from 'node:zlib';
 import { KEY, OTHER_KEY } from '../../support/fixtures';
 import { post } from '../../support/http';
 import { eventually } from '../../support/process';
 import { CASES } from '../../support/verdicts.cjs';
 import { invoice, recipe } from './project';
-import { deploy, startWorker, workerProject } from './workerd';
+import { deploy, gzippedSize, startWorker, workerProject } from './workerd';
 
 const outcomeOf = async (url, request) => JSON.parse((await post(url, request)).body).outcome;
 
@@ -21,7 +20,7 @@ test("the manual's Worker, with a Cloudflare queue", async (t) => {
   });
 
   await t.test('is under 300 KB gzipped', (subtest) => {
-    const size = gzipSync(Buffer.concat(modules.map(({ contents }) => contents))).length;
+    const size = gzippedSize(modules);
     subtest.diagnostic(`${size} bytes`);
     assert.ok(size < 300_000, `${size} bytes`);
   });
