@@ -1,7 +1,6 @@
 // Compiled, never run: what the types must allow and refuse.
 import { createReceiver, createVerifier, postgresStore, redisStore, webhooks } from 'hookvouch';
 import type { HandlerContext, Store, TenantRequest, UtiliaEvent } from 'hookvouch';
-import type Stripe from 'stripe';
 import { Cluster, Redis } from 'ioredis';
 import { createClient, createCluster } from 'redis';
 
@@ -46,6 +45,14 @@ createReceiver({ scheme: 'utilia', secrets, otherwise: (_, { tx }) => tx.query('
 interface Payment {
   cents: number;
 }
+interface Paid extends Payment {
+  id: string;
+  type: 'paid';
+}
+interface Refunded {
+  id: string;
+  type: 'refunded';
+}
 const inPostgres = { secrets, store: postgresStore(pool), namespace: 'a' };
 declare const ormStore: Store<{ payments: Payment[] }>;
 
@@ -56,13 +63,13 @@ createReceiver({
   on: {
     a: (a: { id: string }) => a.id,
     b: (b: { bookingId: string }, { tx }) => tx.query<{ one: 1 }>('', [b.bookingId]),
-    'invoice.paid': (paid: Stripe.InvoicePaidEvent) => paid.data.object.amount_paid,
+    'invoice.paid': (paid: Paid) => paid.cents,
     // @ts-expect-error A field of an event with no type is unknown.
     c: (c) => c.id satisfies string,
     // @ts-expect-error It is not `any`.
     d: (_: Payment, { tx }) => tx.payments,
   },
-  otherwise: (other: Stripe.Event, { tx }) => tx.query('', [other.id]),
+  otherwise: (other: Paid | Refunded, { tx }) => tx.query('', [other.id]),
 });
 
 createReceiver<Payment>({
@@ -95,10 +102,10 @@ createReceiver<Payment, { payments: Payment[] }>({
   store: ormStore,
   otherwise: (paid, { tx }) => tx.payments.push(paid),
 });
-createReceiver<Stripe.Event>({
+createReceiver<Paid | Refunded>({
   scheme: 'stripe',
   secrets,
-  on: { 'invoice.paid': (paid: Stripe.InvoicePaidEvent) => paid.data.object.amount_paid },
+  on: { 'invoice.paid': (paid: Paid) => paid.cents },
 });
 
 createReceiver({

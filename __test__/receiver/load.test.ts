@@ -190,7 +190,7 @@ for (const [name, optionsFor] of Object.entries(SERVICES)) {
       times(100, () => send(request));
       await advance(1000, 250);
     }
-    assert.ok(unanswered < 400, `${unanswered} calls`);
+    assert.ok(unanswered < 200, `${unanswered} calls`);
     assert.ok(reports.length >= 5000 && reports.every(({ status }) => status === 503));
     isSilent = false;
     await advance(5000, 250);

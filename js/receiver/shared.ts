@@ -5,8 +5,11 @@ import type { Store } from '../stores/store';
 import type { Settings } from './settings';
 import { Turns } from './turns';
 
-/** How many calls may be open at once to a service that states no capacity. */
-const MOST_OPEN_CALLS = 256;
+/**
+ * How many calls may be open at once to a service that states no capacity. More would wait inside
+ * its client, where a slow service looks like a silent one.
+ */
+const MOST_OPEN_CALLS = 64;
 
 export interface Shared {
   budget: Budget;
