@@ -51,3 +51,15 @@ test('explain passes a genuine delivery, and gives the code alone where that is 
   const { code, cause } = webhooks.explain(content, headers, KEY);
   assert.deepEqual([code, cause], ['WEBHOOK_BODY_NOT_RAW', undefined]);
 });
+
+test("explain's advice names no host and no other sender", () => {
+  const stripe = { 'stripe-signature': `t=${Math.floor(Date.now() / 1000)},v1=${bodyOnly.slice(7)}` };
+  for (const [expected, ...input] of [
+    [/relay/, indented, headers, KEY],
+    [/stripe signs the timestamp/, body, stripe, KEY, { scheme: 'stripe' }],
+  ]) {
+    const { message } = webhooks.explain(...input);
+    assert.match(message, expected);
+    assert.doesNotMatch(message, /express|utilia/i);
+  }
+});
