@@ -26,17 +26,25 @@ test('verifiers, definitions and marks outlive a body that is larger than the me
   assert.equal(await send(small), '200 duplicate');
 });
 
-test('after a trap, the next call works', { skip: engine !== 'wasm' && 'only WebAssembly traps' }, async () => {
-  const program = `
+test(
+  'after a trap, the next call works',
+  { skip: engine !== 'wasm' && 'only WebAssembly traps' },
+  async () => {
+    const program = `
     const { createVerifier, webhooks } = require('hookvouch');
     const verifier = createVerifier({ scheme: 'utilia', secrets: 'key' });
     const { body, headers } = webhooks.sign({ event: 'PAID' }, 'key', { scheme: 'utilia' });
     try { verifier.verify(Buffer.alloc(20 << 20), headers); }
     catch (error) { console.log(error.cause.name, error.status); }
     console.log(verifier.parse(body, headers).event);`;
-  const { stdout, stderr } = await execute(process.execPath, ['--wasm-max-mem-pages=160', '-e', program], { cwd: ROOT });
-  assert.equal(stdout, 'RuntimeError undefined\nPAID\n', stderr);
-});
+    const { stdout, stderr } = await execute(
+      process.execPath,
+      ['--wasm-max-mem-pages=160', '-e', program],
+      { cwd: ROOT },
+    );
+    assert.equal(stdout, 'RuntimeError undefined\nPAID\n', stderr);
+  },
+);
 
 test('calls go on working once they are optimised, and their verifiers collected', async () => {
   const program = `
@@ -55,7 +63,10 @@ test('calls go on working once they are optimised, and their verifiers collected
       const { body, headers } = webhooks.sign({ type: 'paid' }, 'key0', { scheme });
       console.log(kept(body, headers).type);
     })();`;
-  assert.equal(await succeed(process.execPath, ['--expose-gc', '-e', program], { cwd: ROOT }), 'paid');
+  assert.equal(
+    await succeed(process.execPath, ['--expose-gc', '-e', program], { cwd: ROOT }),
+    'paid',
+  );
 });
 
 test('a signature header that ends in NUL and more text is refused', () => {

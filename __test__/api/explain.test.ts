@@ -53,7 +53,9 @@ test('explain passes a genuine delivery, and gives the code alone where that is 
 });
 
 test("explain's advice names no host and no other sender", () => {
-  const stripe = { 'stripe-signature': `t=${Math.floor(Date.now() / 1000)},v1=${bodyOnly.slice(7)}` };
+  const stripe = {
+    'stripe-signature': `t=${Math.floor(Date.now() / 1000)},v1=${bodyOnly.slice(7)}`,
+  };
   for (const [expected, ...input] of [
     [/relay/, indented, headers, KEY],
     [/stripe signs the timestamp/, body, stripe, KEY, { scheme: 'stripe' }],

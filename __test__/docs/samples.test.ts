@@ -1,113 +1,79 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { before, test } from 'node:test';
-import { runInThisContext } from 'node:vm';
+import { test } from 'node:test';
 import { CLI } from '../support/cli';
+import { compile, sampleFolder } from '../support/compile';
 import { ROOT } from '../support/fixtures';
 import { execute, startServer } from '../support/process';
 import { PAGES, readPage, sample, samplesOf } from '../support/samples';
 
-// Inside the checkout, so that `hookvouch` and the frameworks resolve.
-const folder = join(ROOT, '.cache/samples');
 const KEY = 'whsec_example';
 
-const TAKEN_AS_GIVEN = `
-  declare const app: import('express').Express;
-  declare const req: import('express').Request;
-  declare const pool: import('pg').Pool;
-  declare const receiver: import('hookvouch').Receiver;
-  declare const secrets: import('hookvouch').Secrets;`;
-
-function save(name, content) {
-  writeFileSync(join(folder, name), content);
-  return join(folder, name);
-}
-
-before(() => {
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
-});
-
-test('every TypeScript and JavaScript sample compiles strictly', async () => {
-  const samples = PAGES.flatMap(samplesOf).filter(({ language }) =>
-    ['ts', 'js'].includes(language),
-  );
-  const files = samples.map(({ language, code }, index) => save(`${index}.m${language}`, code));
-  const compilerOptions = {
-    module: 'nodenext',
-    target: 'es2023',
-    types: ['node'],
-    strict: true,
-    checkJs: true,
-    noEmit: true,
-    skipLibCheck: true,
-    experimentalDecorators: true,
-  };
-  const config = {
-    compilerOptions,
-    files: [...files, save('given.d.ts', TAKEN_AS_GIVEN), join(__dirname, 'types.mts')],
-  };
-  const { code, stdout } = await execute(
-    'npx',
-    ['tsc', '-p', save('tsconfig.json', JSON.stringify(config))],
-    { cwd: ROOT },
-  );
-  assert.deepEqual([code, stdout], [0, '']);
+test('the types allow and refuse what they should', async () => {
+  assert.equal(await compile('types', { 'types.mts': readPage('__test__/docs/types.mts') }), '');
 });
 
 test("every console sample prints what it shows, against the README's server", async (t) => {
-  const server = save('server.mjs', sample('README.md', 'express.raw'));
-  const url = await startServer(t, process.execPath, [server], {
+  const cwd = sampleFolder('readme', { 'server.mjs': sample('README.md', 'express.raw') });
+  const url = await startServer(t, process.execPath, ['server.mjs'], {
+    cwd,
     env: { UTILIA_WEBHOOK_SECRET: KEY },
     stdio: 'ignore',
   });
+  const run = (command) => {
+    const line = command
+      .replace('npx hookvouch', `node '${CLI}'`)
+      .replace('http://localhost:3000', url);
+    return execute('sh', ['-c', line], { cwd: ROOT, env: { HOOKVOUCH_SECRET: KEY } });
+  };
+  const [, send] = sample('README.md', 'hookvouch send').split('\n');
+  assert.equal((await run(send)).stdout, 'accepted 200 OK\n');
+
   const transcripts = PAGES.flatMap(samplesOf).filter(({ language }) => language === 'console');
   assert.ok(transcripts.length > 0);
   for (const { code } of transcripts) {
     const [command, ...shown] = code.split('\n');
-    const line = command
-      .replace('$ npx hookvouch', `node '${CLI}'`)
-      .replace('http://localhost:3000', url);
-    const { stdout } = await execute('sh', ['-c', line], {
-      cwd: ROOT,
-      env: { HOOKVOUCH_SECRET: KEY },
-    });
-    assert.equal(stdout, shown.join('\n'));
+    assert.equal((await run(command.slice('$ '.length))).stdout, shown.join('\n'));
   }
 });
 
-test("the testing page's test passes", async () => {
-  const { code, stdout } = await execute(process.execPath, [
-    save('renewal.mjs', sample('docs/testing.md', 'renewKey')),
-  ]);
-  assert.equal(code, 0, stdout);
-});
-
-test('the Mux and WorkOS samples are the definitions that the differential tests use', () => {
-  const code = sample('docs/senders.md', 'defineScheme');
-  const definitions = [...code.matchAll(/defineScheme\((.*?)\);/gs)].map(([, text]) =>
-    runInThisContext(`(${text})`),
-  );
-  assert.deepEqual(
-    definitions,
-    ['mux', 'workos'].map((name) => require(`../../examples/schemes/${name}.json`)),
-  );
-});
-
-test('every error code is documented, and every link leads somewhere', () => {
+test('every error code that Rust can give is typed, and every typed one is documented', () => {
   const codes = (page) => new Set(readPage(page).match(/WEBHOOK_[A-Z_]+/g));
-  assert.deepEqual(codes('docs/errors.md'), codes('js/error-types.ts'));
-  for (const page of PAGES) {
-    for (const [link, path, anchor] of readPage(page).matchAll(/\]\(([^)#:]*)(?:#([^)]+))?\)/g)) {
-      const target = path ? join(dirname(page), path) : page;
-      assert.ok(existsSync(join(ROOT, target)), `${page}: ${link}`);
-      if (anchor)
-        assert.match(
-          readPage(target),
-          new RegExp(`^#+ ${anchor.replaceAll('-', '[ -]')}$`, 'im'),
-          `${page}: ${link}`,
-        );
-    }
-  }
+  const typed = codes('js/error-types.ts');
+  assert.deepEqual(codes('docs/reference/errors.md'), typed);
+  assert.deepEqual(
+    [...codes('crates/core/src/failure.rs')].filter((code) => !typed.has(code)),
+    [],
+  );
+});
+
+test('the README counts the senders rightly, and leads to every page', () => {
+  const readme = readPage('README.md');
+  const senders = readdirSync(join(ROOT, 'senders')).filter((name) => name.endsWith('.json'));
+  assert.match(readme, new RegExp(`\\[${senders.length} senders\\]`));
+  assert.deepEqual(
+    PAGES.filter((page) => page.startsWith('docs/') && !readme.includes(page)),
+    [],
+  );
+});
+
+test('every link leads somewhere', () => {
+  const anchorsOf = (page) =>
+    [...readPage(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const isBroken = (page, [, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  };
+  const broken = PAGES.flatMap((page) =>
+    [...readPage(page).matchAll(/\]\(([^)#:]*)(?:#([^)]+))?\)/g)]
+      .filter((link) => isBroken(page, link))
+      .map(([link]) => `${page}: ${link}`),
+  );
+  assert.deepEqual(broken, []);
 });

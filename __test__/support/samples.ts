@@ -4,7 +4,11 @@ import { join } from 'node:path';
 import { ROOT } from './fixtures';
 
 export const PAGES = [
-  ...['README.md', 'SECURITY.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'scripts/RELEASING.md'],
+  'README.md',
+  'SECURITY.md',
+  'CHANGELOG.md',
+  'CONTRIBUTING.md',
+  'scripts/RELEASING.md',
   ...readdirSync(join(ROOT, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
