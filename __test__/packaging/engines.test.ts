@@ -22,11 +22,16 @@ test('both engines store the same keys and jobs, for every sender', { skip: noWa
     return printed.stored;
   };
   const [native, wasm] = await Promise.all([storedBy('native'), storedBy('wasm')]);
-  assert.deepEqual(wasm, native);
   for (const { name, definition } of SENDERS) {
     const { answers, claims, jobs } = native[name];
     assert.match(answers.join(), /^20\d handled,20\d queued$/, name);
     assert.equal(jobs.length, 1, name);
-    if (definition.duplicates !== 'never') assert.match(claims[0].key, /^[\da-f]{32}$/, name);
+    assert.match(claims[0].key, /^[\da-f]{32}$/, name);
+    // Where no delivery is a repeat, each gets a random key.
+    const comparable = (stored) =>
+      JSON.stringify(stored, (member, value) =>
+        member === 'key' && definition.duplicates === 'never' ? 'random' : value,
+      );
+    assert.equal(comparable(wasm[name]), comparable(native[name]));
   }
 });
