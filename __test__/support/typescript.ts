@@ -17,6 +17,6 @@ export async function typeErrors(t, program) {
   };
   writeFileSync(join(folder, 'program.mts'), program);
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
-  const { stdout, stderr } = await execute('npx', ['tsc', '-p', folder], { cwd: ROOT });
+  const { stdout, stderr } = await execute(join(ROOT, 'node_modules/.bin/tsc'), ['-p', folder]);
   return stdout + stderr;
 }
