@@ -10,24 +10,27 @@
  */
 export declare function bullmqQueue(queue: BullmqClient): Queue;
 
-/**
- * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.
- * With a SQL store, what a handler writes through `tx` happens exactly once.
- */
+/** A receiver for UTILIA, whose handlers get typed events. */
 export declare function createReceiver<Name extends 'utilia', Tx = undefined>(
   options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & {
     scheme: Name;
   },
 ): Receiver;
 
+/**
+ * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.
+ * With a SQL store, what a handler writes through `tx` happens exactly once.
+ */
 export declare function createReceiver<Event = WebhookEvent, Tx = undefined>(
   options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
 ): Receiver;
 
+/** With `postgresStore` and one type argument, after which TypeScript would not infer `Tx`. */
 export declare function createReceiver<Event>(
   options: ReceiverOptions<Event, GivesRows, Handlers<Event, QueryTx>>,
 ): Receiver;
 
+/** With another SQL store and one type argument. To give `tx` its type, write `<Event, Tx>`. */
 export declare function createReceiver<Event>(options: ReceiverOptions<Event, unknown>): Receiver;
 
 /** A stand-in for the real sender, for your own tests. */
@@ -1275,7 +1278,7 @@ export declare type UtiliaEventOf<Name extends UtiliaEventName> = Name extends k
   : UtiliaEvent<Record<string, unknown>, Name>;
 
 export declare type UtiliaHandlers<Tx = undefined> = {
-  [name: string]: OpenHandler<UtiliaEvent, Tx>;
+  [name: string]: OpenHandler<AnyUtiliaEvent, Tx>;
 } & {
   [Name in KnownUtiliaEventName]?: OpenHandler<UtiliaEventOf<Name>, Tx>;
 };

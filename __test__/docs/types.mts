@@ -124,3 +124,9 @@ createReceiver({
 createReceiver({ scheme: 'stripe', secrets, on: { paid: 'record' } });
 // @ts-expect-error There is no such option.
 createReceiver({ scheme: 'stripe', secrets, handlers: {} });
+
+createReceiver({
+  scheme: 'utilia',
+  secrets,
+  otherwise: (any) => console.log(any.installation?.id, any.event, any.data.id),
+});

@@ -26,20 +26,22 @@ import { forget, ready } from './upkeep';
 
 type GivesRows = { query(text: string): Promise<{ rows: unknown[]; rowCount: number | null }> };
 
+/** A receiver for UTILIA, whose handlers get typed events. */
+export function createReceiver<Name extends 'utilia', Tx = undefined>(
+  options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & { scheme: Name },
+): Receiver;
 /**
  * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.
  * With a SQL store, what a handler writes through `tx` happens exactly once.
  */
-export function createReceiver<Name extends 'utilia', Tx = undefined>(
-  options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & { scheme: Name },
-): Receiver;
 export function createReceiver<Event = WebhookEvent, Tx = undefined>(
   options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
 ): Receiver;
-// Once one type argument is written, TypeScript infers no other. So these two stand in for `Tx`.
+/** With `postgresStore` and one type argument, after which TypeScript would not infer `Tx`. */
 export function createReceiver<Event>(
   options: ReceiverOptions<Event, GivesRows, Handlers<Event, QueryTx>>,
 ): Receiver;
+/** With another SQL store and one type argument. To give `tx` its type, write `<Event, Tx>`. */
 export function createReceiver<Event>(options: ReceiverOptions<Event, unknown>): Receiver;
 export function createReceiver(options: Options): Receiver {
   const onOutcome = options?.onOutcome ?? consoleLog();

@@ -4,7 +4,7 @@ import type { WebhookErrorCode } from '../error-types';
 import type { Queue } from '../queues/queue';
 import type { Awaitable, Store } from '../stores/store';
 import type { Delivery, Secrets, WebhookEvent } from '../types';
-import type { KnownUtiliaEventName, UtiliaEvent, UtiliaEventOf } from '../utilia/types';
+import type { AnyUtiliaEvent, KnownUtiliaEventName, UtiliaEventOf } from '../utilia/types';
 
 /** A handler's second argument. */
 export interface HandlerContext<Event = WebhookEvent, Tx = undefined> {
@@ -41,7 +41,7 @@ export type Handlers<Event = WebhookEvent, Tx = undefined> = {
   [name: string]: WebhookEvent extends Event ? OpenHandler<Event, Tx> : Handler<Event, Tx>;
 };
 
-export type UtiliaHandlers<Tx = undefined> = { [name: string]: OpenHandler<UtiliaEvent, Tx> } & {
+export type UtiliaHandlers<Tx = undefined> = { [name: string]: OpenHandler<AnyUtiliaEvent, Tx> } & {
   [Name in KnownUtiliaEventName]?: OpenHandler<UtiliaEventOf<Name>, Tx>;
 };
 
