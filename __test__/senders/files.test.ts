@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { defineScheme, webhooks } from 'hookvouch';
 import { deliveryFrom } from '../ecosystem/senders/deliveries';
 import { LIBRARIES } from '../ecosystem/senders/libraries';
-import { ROOT } from '../support/fixtures';
-import { folderWith, succeed } from '../support/process';
 import { SENDERS } from '../support/senders';
+import { typeErrors } from '../support/typescript';
 
 test('defineScheme takes each file, and it then does what the built-in sender does', () => {
   assert.ok(SENDERS.length >= 45);
@@ -20,21 +18,18 @@ test('defineScheme takes each file, and it then does what the built-in sender do
   }
 });
 
-test('each file type-checks, as a definition and as what the manual says', async (t) => {
-  const from = (path) => JSON.stringify(join(ROOT, path));
-  const folder = folderWith(t, {
-    'senders.ts': `
-      import type { SchemeDefinition } from ${from('js/definition')};
-      import type { About } from ${from('scripts/senders/files')};
-      export const files: { definition: SchemeDefinition; about: About }[] =
-        ${JSON.stringify(SENDERS.map(({ definition, about }) => ({ definition, about })))};`,
-    'tsconfig.json': JSON.stringify({
-      extends: join(ROOT, 'tsconfig.json'),
-      compilerOptions: { typeRoots: [join(ROOT, 'node_modules/@types')], skipLibCheck: true },
-      include: ['senders.ts'],
-    }),
-  });
-  await succeed('npx', ['tsc', '-p', folder], { cwd: ROOT });
+test('each file type-checks as a SchemeDefinition', async (t) => {
+  const definitions = JSON.stringify(SENDERS.map(({ definition }) => definition));
+  const program = `export const all: import('hookvouch').SchemeDefinition[] = ${definitions};`;
+  assert.equal(await typeErrors(t, program), '');
+});
+
+test('each file tells the manual its title, its key and one kind of evidence', () => {
+  for (const { name, about } of SENDERS) {
+    const { title, key, library, source, notes: _, ...unknown } = about;
+    assert.ok(title && key && !library !== !source, name);
+    assert.deepEqual(unknown, {}, name);
+  }
 });
 
 test('the manual says "tested with" only of libraries that the tests run', () => {
