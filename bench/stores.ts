@@ -4,16 +4,25 @@ import {
   postgresStore,
   redisStore,
   webhooks,
+  type Claim,
   type Store,
 } from 'hookvouch';
 import Redis from 'ioredis';
 import pg from 'pg';
 import { noPostgres, noRedis, startPostgres, startRedis } from '../__test__/support/databases';
+import { ON_POSTGRES, PAYMENTS } from '../__test__/support/orms';
+import { entry } from '../__test__/support/store-conformance';
+import { requireVendor } from '../__test__/ecosystem';
 import { KEY, realBody } from './bodies';
-import { printTable } from './harness';
+import { median, printTable, ratio } from './harness';
 
 const DELIVERIES = 10_000;
 const AT_ONCE = 32;
+const ORM_ROUNDS = 15;
+const ORM_DELIVERIES = 300;
+/** A store's capacity on a default pool, so that both sides use the same connections. */
+const CLAIMS_AT_ONCE = 9;
+const MANY_MARKS = 2_000_000;
 
 /** Counts calls of a client's method. Each is one round trip. */
 function countCalls(target: any, method: string): () => number {
@@ -25,6 +34,22 @@ function countCalls(target: any, method: string): () => number {
   };
   return () => calls;
 }
+
+/** Items a second. */
+async function rateOf<Item>(
+  items: Item[],
+  atOnce: number,
+  work: (item: Item) => Promise<unknown>,
+): Promise<number> {
+  const [start, queue] = [performance.now(), items.values()];
+  const worker = async () => {
+    for (const item of queue) await work(item);
+  };
+  await Promise.all(Array.from({ length: atOnce }, worker));
+  return (1000 * items.length) / (performance.now() - start);
+}
+
+const whole = (rate: number): string => Math.round(rate).toLocaleString('en');
 
 async function measure(
   name: string,
@@ -48,16 +73,12 @@ async function measure(
     requests: ReturnType<typeof newRequests>,
     outcome: string,
   ): Promise<string[]> {
-    const [start, before, queue] = [performance.now(), roundTrips(), requests.values()];
-    const work = async () => {
-      for (const request of queue) {
-        const { body } = await receiver.handle(request);
-        if (!body.includes(outcome)) throw new Error(`Unexpected reply: ${body}`);
-      }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
-    const rate = Math.round((1000 * DELIVERIES) / (performance.now() - start));
-    return [rate.toLocaleString('en'), ((roundTrips() - before) / DELIVERIES).toFixed(1)];
+    const before = roundTrips();
+    const rate = await rateOf(requests, AT_ONCE, async (request) => {
+      const { body } = await receiver.handle(request);
+      if (!body.includes(outcome)) throw new Error(`Unexpected reply: ${body}`);
+    });
+    return [whole(rate), ((roundTrips() - before) / DELIVERIES).toFixed(1)];
   }
 
   await pass(newRequests(0), 'handled');
@@ -93,4 +114,144 @@ export async function stores(): Promise<void> {
     rows,
   );
   for (const reason of [noRedis(), noPostgres()]) if (reason) console.log(reason);
+}
+
+type Write = (tx: any) => Promise<unknown>;
+
+/** What one writes by hand in each ORM: record the id, and do the work only if it was new. */
+const BY_HAND: Record<string, (db: any) => (id: string, write: Write) => Promise<unknown>> = {
+  Prisma: (db) => (id, write) =>
+    db.$transaction(async (tx: any) => {
+      const { count } = await tx.seen.createMany({ data: [{ id }], skipDuplicates: true });
+      if (count > 0) await write(tx);
+    }),
+  Drizzle(db) {
+    const { pgTable, text } = requireVendor('drizzle-orm/pg-core');
+    const seen = pgTable('seen', { id: text() });
+    return (id, write) =>
+      db.transaction(async (tx: any) => {
+        const rows = await tx.insert(seen).values({ id }).onConflictDoNothing().returning();
+        if (rows.length > 0) await write(tx);
+      });
+  },
+  Kysely: (db) => (id, write) =>
+    db.transaction().execute(async (tx: any) => {
+      const insert = tx
+        .insertInto('seen')
+        .values({ id })
+        .onConflict((conflict: any) => conflict.doNothing());
+      if (await insert.returning('id').executeTakeFirst()) await write(tx);
+    }),
+  Knex: (db) => (id, write) =>
+    db.transaction(async (tx: any) => {
+      const rows = await tx('seen').insert({ id }).onConflict().ignore().returning('id');
+      if (rows.length > 0) await write(tx);
+    }),
+};
+
+/** Both sides verify a UTILIA delivery of 1 KB, record it and add one row, with durability on. */
+export async function orms(): Promise<void> {
+  const server = await startPostgres();
+  const admin = new pg.Pool({ connectionString: server.url });
+  await admin.query(`${PAYMENTS}; CREATE TABLE seen (id text PRIMARY KEY)`);
+  const content = JSON.parse(realBody(1000).toString());
+  let sent = 0;
+  const newRequest = () => webhooks.sign({ ...content, number: sent++ }, KEY, { scheme: 'utilia' });
+
+  const rows = [];
+  for (const [name, prepare] of Object.entries(BY_HAND)) {
+    const orm = ON_POSTGRES[name](server.url);
+    const once = prepare(orm.db);
+    const receiver = createReceiver({
+      scheme: 'utilia',
+      secrets: KEY,
+      store: orm.store(),
+      namespace: 'bench',
+      otherwise: (event: any, { tx }) => orm.insert(tx, String(event.number)),
+    });
+    const contenders = [
+      async ({ body, headers }: ReturnType<typeof newRequest>) => {
+        const delivery = webhooks.verify(body, headers, KEY, { scheme: 'utilia' });
+        const event: any = delivery.json();
+        await once(delivery.id!, async (tx) => orm.insert(tx, String(event.number)));
+      },
+      (request: ReturnType<typeof newRequest>) => receiver.handle(request),
+    ].map((work) => ({ work, rates: [] as number[] }));
+    // The first rounds warm up.
+    for (let round = -3; round < ORM_ROUNDS; round++) {
+      for (const { work, rates } of round % 2 ? contenders : contenders.toReversed()) {
+        const rate = await rateOf(
+          Array.from({ length: ORM_DELIVERIES }, newRequest),
+          CLAIMS_AT_ONCE,
+          work,
+        );
+        if (round >= 0) rates.push(rate);
+      }
+    }
+    const [byHand, ours] = contenders.map(({ rates }) => median(rates));
+    rows.push([name, whole(byHand!), whole(ours!), ratio(ours!, byHand!, 0.8)]);
+    await orm.close();
+  }
+  const { rowCount: written } = await admin.query('SELECT FROM payments');
+  await admin.end().then(server.close);
+  if (written !== sent) throw new Error(`${sent} deliveries wrote ${written} rows.`);
+  printTable('Deliveries a second on PostgreSQL', ['ORM', 'By hand', 'Its store', 'Ratio'], rows);
+}
+
+/** A table in its steady state: a twentieth of its marks have expired, scattered through it. */
+export async function manyMarks(): Promise<void> {
+  const server = await startPostgres();
+  const pool = new pg.Pool({ connectionString: server.url });
+  await pool.query(`
+    CREATE TABLE filled AS
+    SELECT md5(n::text)::uuid AS key, NULL::uuid AS fingerprint,
+      now() + interval '1 second' * (CASE WHEN n % 20 = 0 THEN -n ELSE n + 3600 END) AS expires_at
+    FROM generate_series(1, ${MANY_MARKS}) AS n;
+    ALTER TABLE filled ADD PRIMARY KEY (key);
+    CREATE INDEX ON filled (expires_at)`);
+  const expired = async (): Promise<number> =>
+    (await pool.query('SELECT count(*)::int FROM filled WHERE expires_at <= now()')).rows[0].count;
+  const contenders = ['empty', 'filled'].map((table) => ({
+    store: postgresStore(pool, { table }),
+    rates: [] as number[],
+  }));
+
+  // Each call of `ready` deletes one batch.
+  const [before, start] = [await expired(), performance.now()];
+  for (let batch = 0; batch < 10; batch++) await contenders[1]!.store.ready!();
+  const seconds = (performance.now() - start) / 1000;
+  const pruned = before - (await expired());
+
+  for (let round = 0; round < ORM_ROUNDS; round++) {
+    for (const { store, rates } of round % 2 ? contenders : contenders.toReversed()) {
+      const entries = Array.from({ length: 1000 }, () => entry());
+      rates.push(
+        await rateOf(entries, CLAIMS_AT_ONCE, async (wanted) =>
+          ((await store.claim(wanted)) as Claim<unknown>).complete(),
+        ),
+      );
+    }
+  }
+  const left = await expired();
+  await pool.end().then(server.close);
+  const [empty, filled] = contenders.map(({ rates }) => median(rates));
+  printTable(
+    `postgresStore with ${whole(MANY_MARKS)} marks, of which ${whole(before)} had expired`,
+    [
+      'Claims a second, empty table',
+      'Full table',
+      'Ratio',
+      'Marks pruned a second',
+      'Expired marks left',
+    ],
+    [
+      [
+        whole(empty!),
+        whole(filled!),
+        ratio(filled!, empty!, 0.8),
+        whole(pruned / seconds),
+        whole(left),
+      ],
+    ],
+  );
 }

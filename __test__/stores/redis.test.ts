@@ -4,16 +4,22 @@ import { setTimeout } from 'node:timers/promises';
 import { redisStore } from 'hookvouch';
 import Redis from 'ioredis';
 import { createClient, createCluster } from 'redis';
-import { noRedis, startRedis, startRedisCluster } from '../support/databases';
+import { requireVendor } from '../ecosystem';
+import { noRedis, redisCommand, startRedis, startRedisCluster } from '../support/databases';
 import { signed } from '../support/fixtures';
 import { eventually } from '../support/process';
 import { recording } from '../support/receiver';
 import { conformance, entry, stateOf } from '../support/store-conformance';
+import { assertStoredHold, stored } from '../support/stored';
+import { startUpstashBridge } from '../support/upstash';
 
 describe('redisStore', { skip: noRedis() }, () => {
-  let server, cluster;
-  before(async () => ([server, cluster] = [await startRedis(), await startRedisCluster()]));
-  after(() => Promise.all([server.close(), cluster.close()]));
+  let server, cluster, upstash;
+  before(async () => {
+    [server, cluster] = [await startRedis(), await startRedisCluster()];
+    upstash = await startUpstashBridge(server.url);
+  });
+  after(() => Promise.all([upstash.close(), server.close(), cluster.close()]));
 
   const CLIENTS = {
     redis: () => createClient({ url: server.url }).connect(),
@@ -21,16 +27,26 @@ describe('redisStore', { skip: noRedis() }, () => {
     'redis, three-node cluster': () =>
       createCluster({ rootNodes: [{ url: cluster.url }] }).connect(),
     'ioredis, three-node cluster': () => new Redis.Cluster([cluster.url]),
+    '@upstash/redis': () =>
+      new (requireVendor('@upstash/redis').Redis)({ url: upstash.url, token: 'test' }),
   };
 
   async function connect(t, name) {
     const client = await CLIENTS[name]();
-    t.after(() => (client.destroy ?? client.disconnect).call(client));
+    t.after(() => (client.destroy ?? client.disconnect)?.call(client));
     return client;
   }
 
   for (const name of Object.keys(CLIENTS)) {
-    describe(name, () => conformance(async (t) => redisStore(await connect(t, name))));
+    describe(name, () => {
+      conformance(async (t) => redisStore(await connect(t, name)));
+
+      test('marks in stored format 1 hold', async (t) => {
+        const client = await connect(t, name);
+        for (const [key, value] of stored.redis) await client.set(key, value);
+        await assertStoredHold(redisStore(client));
+      });
+    });
   }
 
   test('a lease is renewed while its owner lives, and frees itself once it does not', async (t) => {
@@ -71,6 +87,26 @@ describe('redisStore', { skip: noRedis() }, () => {
     assert.deepEqual((await client.keys('*')).toSorted(), keys);
     assert.equal(await client.get(keys[0]), `done:${hashes[1]}`);
     assert.equal(Math.round((await client.ttl(keys[0])) / 86_400), 30);
+  });
+
+  test('ready names a missing right', async (t) => {
+    for (const right of ['eval', 'get', 'set', 'del', 'flushall']) {
+      await redisCommand(
+        server.port,
+        'ACL',
+        'SETUSER',
+        right,
+        'on',
+        '>test',
+        '~hookvouch:*',
+        '+@all',
+        `-${right}`,
+      );
+      const client = new Redis(server.url, { username: right, password: 'test' });
+      t.after(() => client.disconnect());
+      if (right === 'flushall') await redisStore(client).ready();
+      else await assert.rejects(redisStore(client).ready(), /EVAL, GET, SET and DEL/);
+    }
   });
 
   test('an outage gets a 503, ends no process, and loses nothing', async (t) => {

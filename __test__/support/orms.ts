@@ -184,7 +184,7 @@ export const ON_POSTGRES_UNSEEN = {
 export const ON_MYSQL = {
   Prisma(url) {
     const { PrismaMariaDb } = requireVendor('@prisma/adapter-mariadb');
-    return prisma('mysql', new PrismaMariaDb(url));
+    return prisma('mysql', new PrismaMariaDb(url, { useTextProtocol: true }));
   },
   Drizzle: (url) => drizzle('mysql2', 'mysql', url),
   Kysely: (url) => kysely('MysqlDialect', { pool: requireVendor('mysql2').createPool(url) }),

@@ -57,12 +57,20 @@ export function prismaStore<Tx>(
       dialect: client._activeProvider,
       transaction: (work, { timeoutMs }) =>
         client.$transaction(work, { maxWait: NO_LIMIT_MS, timeout: timeoutMs }),
-      query: (tx, text) => (tx as Raw).$queryRawUnsafe(text),
+      query: (tx, text) => (tx as Raw).$queryRawUnsafe(text).catch(adviseTextProtocol),
       pool: adapter?.externalPool ?? client._engineConfig,
       connections: Number(adapter?.config?.max ?? USUAL_POOL_SIZE),
       tap: adapter && tapInto(adapter),
     },
     options,
+  );
+}
+
+/** MySQL cannot prepare the statements that control a transaction. MariaDB can. */
+function adviseTextProtocol(cause: unknown): never {
+  if (!String(cause).includes('prepared statement protocol')) throw cause;
+  throw new TypeError(
+    'On MySQL, prismaStore needs new PrismaMariaDb(url, { useTextProtocol: true }).',
   );
 }
 

@@ -39,7 +39,8 @@ export function tapOf(upkeep: Upkeep): Tap {
   });
 
   function dropUnanswered(forMs: number): void {
-    for (const [client, since] of beginning) if (performance.now() - since >= forMs) hangUp(client);
+    for (const [client, since] of beginning)
+      if (performance.now() - since >= forMs && beginning.delete(client)) hangUp(client);
   }
 
   let nextLook: unknown;

@@ -21,7 +21,9 @@ interface Client {
 
 interface Ioredis extends Client {
   nodes?(): Ioredis[];
-  stream?: { destroy(): void };
+  status: string;
+  stream?: { bytesRead: number; destroy(): void };
+  commandQueue: { shift(): { command: { reject(error: Error): void } } | undefined };
 }
 
 interface NodeRedis extends Client {
@@ -49,17 +51,24 @@ function newLink(client: Client): Link {
   if ('createScript' in client)
     return { run: async (script, keys, args) => client.eval(script, keys, args), recover: ignore };
   surviveErrors(client);
-  return 'defineCommand' in client ? ioredis(client) : nodeRedis(client as NodeRedis);
+  return 'defineCommand' in client
+    ? ioredis(client as Client as Ioredis)
+    : nodeRedis(client as NodeRedis);
 }
 
 function ioredis(client: Ioredis): Link {
   return {
     run: async (script, keys, args) => client.eval(script, keys.length, ...keys, ...args),
-    // It reconnects by itself, and sends again what was not answered.
-    recover: recovery(
-      () => client.nodes?.() ?? [client],
-      (node) => node.stream?.destroy(),
-    ),
+    recover: recovery({
+      nodes: () => client.nodes?.() ?? [client],
+      heard: (node) => node.stream?.bytesRead,
+      reconnect(node) {
+        // It would send these again, and the server may have run them: the app's own would run twice.
+        for (let sent; node.status === 'ready' && (sent = node.commandQueue.shift());)
+          sent.command.reject(new Error('The connection to Redis went silent, and was closed.'));
+        node.stream?.destroy();
+      },
+    }),
   };
 }
 
@@ -68,26 +77,41 @@ function nodeRedis(client: NodeRedis): Link {
   let isRetrying = false;
   client.on?.('reconnecting', () => (isRetrying = true));
   client.on?.('connect', () => (isRetrying = false));
+  let answers = 0;
   return {
-    run: async (script, keys, args) => client.eval(script, { keys, arguments: args }),
-    recover: recovery(
-      () => client.masters?.flatMap((master) => master.client ?? []) ?? [client],
-      async (node) => {
+    async run(script, keys, args) {
+      const result = await client.eval(script, { keys, arguments: args });
+      answers++;
+      return result;
+    },
+    recover: recovery({
+      nodes: () => client.masters?.flatMap((master) => master.client ?? []) ?? [client],
+      // It hides its socket, and in a cluster which node has answered.
+      heard: (node) => (node === client ? answers : undefined),
+      async reconnect(node) {
         if (!node.isOpen || isRetrying) return;
         await (node.destroy ?? node.disconnect).call(node);
         // A handshake that was under way must see that it is closed, or it would start again too.
         await new Promise((resolve) => setTimeout(resolve));
         await node.connect();
       },
-    ),
+    }),
   };
 }
 
-/** Asks first, so that a slow moment or another node's fault costs no healthy connection. */
-function recovery<Node extends Client>(
-  nodes: () => Node[],
-  reconnect: (node: Node) => unknown,
-): Link['recover'] {
+interface Connections<Node> {
+  nodes(): Node[];
+  /** A count that grows while answers arrive. */
+  heard(node: Node): number | undefined;
+  reconnect(node: Node): unknown;
+}
+
+/** Asks first, so that a slow server or another node's fault costs no healthy connection. */
+function recovery<Node extends Client>({
+  nodes,
+  heard,
+  reconnect,
+}: Connections<Node>): Link['recover'] {
   /** The ping that each node has yet to answer. One is enough, and more would pile up. */
   const pings = new WeakMap<Node, Promise<unknown>>();
   let isChecking = false;
@@ -101,10 +125,12 @@ function recovery<Node extends Client>(
           .catch(ignore)
           .finally(() => pings.delete(node)),
       );
+    const before = heard(node);
     try {
       await within(timeoutMs, pings.get(node));
     } catch {
-      Promise.resolve(reconnect(node)).catch(ignore);
+      // The ping may only be at the end of a long queue.
+      if (heard(node) === before) Promise.resolve(reconnect(node)).catch(ignore);
     }
   }
 

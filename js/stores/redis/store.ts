@@ -29,12 +29,21 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   const read = async (key: StoreKey): Promise<string> =>
     String(await run(scripts.READ, redisKeys(key)));
 
+  /** For a command whose answer is overdue: runs another once that has ended, on a new connection. */
+  const followWith =
+    (script: string, keys: string[], ...args: string[]) =>
+    (late: Promise<unknown>): void =>
+      void late
+        .catch(() => new Promise((resolve) => inBackground(setTimeout(resolve, timeoutMs / 4))))
+        .then(() => run(script, keys, ...args))
+        .catch(ignore);
+
   function hold(entry: StoreEntry, keys: string[], owner: string): Claim {
     const renew = (): unknown => run(scripts.RENEW, keys, owner, String(leaseMs)).catch(ignore);
     const renewal = inBackground(setInterval(renew, leaseMs / RENEWALS_A_LEASE));
     const end = async (script: string, ...args: string[]): Promise<void> => {
       clearInterval(renewal);
-      await run(script, keys, ...args);
+      await wait(() => link.run(script, keys, args), followWith(script, keys, ...args));
     };
     return {
       tx: undefined,
@@ -48,8 +57,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     const keys = redisKeys(entry, entry.fingerprint);
     const owner = `claim:${crypto.randomUUID()}`;
     // A claim that is granted too late would keep every retry busy for its lease.
-    const giveBack = (late: Promise<unknown>): void =>
-      void late.then(() => link.run(scripts.DELETE_IF_EQUAL, keys, [owner])).catch(ignore);
+    const giveBack = followWith(scripts.DELETE_IF_EQUAL, keys, owner);
     const result = await wait(
       () => link.run(scripts.CLAIM, keys, [owner, String(leaseMs)]),
       giveBack,

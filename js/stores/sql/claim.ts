@@ -11,7 +11,7 @@ const STARVED =
 
 export function toClaim<Tx>(database: Database<Tx>, session: Session<Tx>, hold: Hold): Claim<Tx> {
   const traffic = session.lend();
-  const stopListening = traffic && listenForSilence(database, session, hold, traffic);
+  const stopListening = traffic && listenForSilence(database, hold, traffic, session.drop);
 
   function endHandlersTurn(): void {
     traffic?.close();
@@ -19,36 +19,39 @@ export function toClaim<Tx>(database: Database<Tx>, session: Session<Tx>, hold: 
   }
 
   /** The server runs a query on after a disconnect, and keeps the locks of a silent connection. */
-  async function interrupt(sparesQuery: boolean): Promise<void> {
-    const how = { isDropped: session.drop(), sparesQuery };
+  async function interrupt(mayCommit: boolean): Promise<void> {
+    const how = { isDropped: session.drop(), mayCommit };
     void database.abandon(session);
-    if (hold.interrupt) await database.use((_, other) => hold.interrupt!(other, how));
+    if (!hold.interrupt) return;
+    const send = (): Promise<unknown> => database.use((_, other) => hold.interrupt!(other, how));
+    // The first try may meet another silent connection, which it then gets rid of.
+    await send().catch((error: unknown) => {
+      if (error instanceof DeadlineError) send().catch(send).catch(ignore);
+    });
   }
 
   async function release(): Promise<void> {
     endHandlersTurn();
     // ROLLBACK waits behind a running query, which not every driver can see.
-    if (traffic?.running) await interrupt(false);
-    else
-      await Promise.resolve(within(database.timeoutMs / 4, hold.rollback())).catch(() =>
-        interrupt(false),
-      );
-    if (hold.disown) await database.use((_, other) => hold.disown!(other));
+    if (!traffic?.running)
+      await Promise.resolve(within(database.timeoutMs / 4, hold.rollback())).catch(ignore);
+    // Some libraries do not tell that their ROLLBACK failed, so this is done in any case.
+    await interrupt(false);
   }
 
   async function complete(): Promise<void> {
     endHandlersTurn();
     if (traffic?.running) {
       // More queries may be meant to follow that one, and half of the work must not commit.
-      await release().catch(ignore);
+      await release();
       throw new Error('The handler ended while a query was running. Await every query.');
     }
     try {
       await database.wait(hold.commit);
     } catch (error) {
-      // A commit that is only slow must be left to finish, or it never would.
-      if (error instanceof DeadlineError) interrupt(true).catch(ignore);
-      else await database.wait(() => database.abandon(session)).catch(ignore);
+      if (!(error instanceof DeadlineError))
+        await database.wait(() => database.abandon(session)).catch(ignore);
+      void interrupt(true);
       throw error;
     }
   }
@@ -67,9 +70,9 @@ export function toClaim<Tx>(database: Database<Tx>, session: Session<Tx>, hold: 
  */
 function listenForSilence(
   database: Database<unknown>,
-  session: Session,
   hold: Hold,
   traffic: Traffic,
+  onSilence: () => unknown,
 ): (() => void) | undefined {
   if (!hold.isUnheard) return undefined;
   const everyMs = Math.ceil(database.timeoutMs / 2);
@@ -88,7 +91,7 @@ function listenForSilence(
       .use((_, other) => hold.isUnheard!(other, everyMs))
       .catch(ignore);
     isAsking = false;
-    if (isUnheard && isStuck()) session.drop();
+    if (isUnheard && isStuck()) onSilence();
   }
 
   const timer = inBackground(setInterval(look, everyMs));

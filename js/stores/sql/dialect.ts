@@ -41,12 +41,13 @@ export interface Marks {
 export interface Hold {
   commit(): Promise<unknown>;
   rollback(): Promise<unknown>;
-  /** Ends a transaction that cannot be reached, or that is stuck in a query. */
-  interrupt?(other: Session, how: { isDropped: boolean; sparesQuery: boolean }): Promise<unknown>;
+  /**
+   * Ends the transaction if it still lives, as it does when it is silent or stuck in a query.
+   * `mayCommit` says that the commit was sent, and must be left to finish.
+   */
+  interrupt?(other: Session, how: { isDropped: boolean; mayCommit: boolean }): Promise<unknown>;
   /** Whether the server has lost this transaction, or has heard nothing from it for so long. */
   isUnheard?(other: Session, forMs: number): Promise<boolean>;
-  /** Deletes the mark, had the handler found a way to commit it. */
-  disown?(other: Session): Promise<unknown>;
 }
 
 export function readTableName(option: unknown = DEFAULT_TABLE): TableName {

@@ -25,13 +25,30 @@ export function sqlStore<Tx>(client: SqlClient<Tx>, options: SqlStoreOptions = {
   return adaptedStore(
     {
       dialect: client.dialect,
-      transaction: (work, limits) => client.transaction(work, limits),
+      transaction: (work, limits) => asyncTransaction(client, work, limits),
       query: (tx, text) => client.query(tx, text),
       confine: confineCalls,
       pool: client,
       connections: USUAL_POOL_SIZE,
     },
     options,
+  );
+}
+
+/** A synchronous transaction has ended by the time it returns, so `work` must not start in one. */
+function asyncTransaction<Tx>(
+  client: SqlClient<Tx>,
+  ...[work, limits]: Parameters<SqlClient<Tx>['transaction']>
+): PromiseLike<unknown> {
+  let outcome: PromiseLike<unknown> | undefined;
+  const waits = (): boolean => typeof outcome?.then === 'function';
+  outcome = client.transaction(async (tx) => {
+    await Promise.resolve();
+    if (waits()) await work(tx);
+  }, limits);
+  if (waits()) return outcome;
+  throw new TypeError(
+    "sqlStore's `transaction` gave no promise. The store needs one that waits for an async callback.",
   );
 }
 

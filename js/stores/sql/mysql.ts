@@ -129,16 +129,18 @@ function marksIn(name: TableName): Marks {
  * Ends the connection, and with it the transaction and its locks. After XA ROLLBACK, a query from a
  * handler that is still running would commit by itself.
  */
-function hangUp(session: Session): Promise<unknown> {
-  return session.rollback('KILL CONNECTION_ID()').catch(ignore);
+async function hangUp(session: Session): Promise<void> {
+  // The server answers KILL before it has let go of the locks.
+  await session.run('DO RELEASE_ALL_LOCKS()').catch(ignore);
+  await session.rollback('KILL CONNECTION_ID()').catch(ignore);
 }
 
 function interrupter(lock: string, id: number): NonNullable<Hold['interrupt']> {
-  return async (other, { sparesQuery }) => {
+  return async (other, { mayCommit }) => {
     // After a restart, the number may be another connection's.
     const [holder] = await other.run(`SELECT IS_USED_LOCK(${lock}) AS id, (
       SELECT COUNT(*) FROM information_schema.processlist WHERE id = ${id} AND command = 'Sleep') AS idle`);
-    const mustEnd = Number(holder!.id) === id && (!sparesQuery || Number(holder!.idle) > 0);
+    const mustEnd = Number(holder!.id) === id && (!mayCommit || Number(holder!.idle) > 0);
     await other.commit(...(mustEnd ? [`KILL ${id}`] : []));
   };
 }

@@ -125,12 +125,16 @@ function hold(session: Session, table: string, hashes: string[], began: Row): Ho
 
     rollback: () => session.rollback(),
 
-    // A client that we could not reach may have no listener for the error of a terminated backend.
-    interrupt: (other, { isDropped, sparesQuery }) =>
-      other.commit(`SELECT CASE
-          WHEN state <> 'active' THEN pg_terminate_backend(pid)
-          WHEN ${!sparesQuery} THEN ${isDropped ? 'pg_terminate_backend' : 'pg_cancel_backend'}(pid)
-        END AS ended FROM pg_catalog.pg_stat_activity WHERE pid = ${pid} AND backend_xid = ${xid}`),
+    interrupt(other, { isDropped, mayCommit }) {
+      // A client that we could not reach may have no listener for the error of a terminated backend.
+      const stopQuery = isDropped ? 'pg_terminate_backend' : 'pg_cancel_backend';
+      const end = `SELECT CASE
+          WHEN state <> 'active' THEN pg_terminate_backend(pid) WHEN ${!mayCommit} THEN ${stopQuery}(pid)
+        END AS ended FROM pg_catalog.pg_stat_activity WHERE pid = ${pid} AND backend_xid = ${xid}`;
+      // A handler that closed our cursor could have committed the mark, and then failed.
+      const disown = `DELETE FROM ${table} WHERE key IN (${hashes.map(hashLiteral).join()}) AND xmin = ${xid}`;
+      return mayCommit ? other.commit(end) : other.commit(end, disown);
+    },
 
     async isUnheard(other, forMs) {
       const heard = await other.commit(`SELECT 1 AS heard WHERE pg_is_in_recovery() OR EXISTS (
@@ -138,11 +142,6 @@ function hold(session: Session, table: string, hashes: string[], began: Row): Ho
         AND (state LIKE 'idle%' AND state_change < now() - interval '${forMs} milliseconds') IS NOT TRUE)`);
       return heard.length === 0;
     },
-
-    disown: (other) =>
-      other.commit(
-        `DELETE FROM ${table} WHERE key IN (${hashes.map(hashLiteral).join()}) AND xmin = ${xid}`,
-      ),
   };
 }
 

@@ -1,5 +1,5 @@
 // The logic of every SQL store, over a driver for the client and a dialect for the database.
-import { DeadlineError } from '../../deadline';
+import { DeadlineError, ignore } from '../../deadline';
 import { readNumber } from '../../options';
 import { readTimeout, type SilenceOptions } from '../patience';
 import type { Store, StoreEntry } from '../store';
@@ -34,41 +34,46 @@ export function storeOver<Tx>(
   const database = openDatabase(driver, dialect, table, readTimeout(options));
   const listeners = new Set<Parameters<NonNullable<Store['watch']>>[0]>();
   const prune = (): Promise<number> => database.use((marks, session) => marks.prune(session));
+  const has = (key: string): Promise<boolean> =>
+    database.use((marks, session) => marks.has(session, key));
   let nextPruneAt = 0;
 
   // Driven by use, not by a timer, so that it works in a function that is frozen between requests.
   function pruneIfDue(): void {
     if (Date.now() < nextPruneAt) return;
     nextPruneAt = Date.now() + PRUNE_EVERY_MS;
-    prune().then(
-      (count) => {
+    prune()
+      .then((count) => {
         if (count === PRUNE_BATCH) nextPruneAt = 0;
-      },
-      (error: unknown) => {
-        const message = `Expired marks could not be deleted from ${table.name}, so it grows. The store needs ${RIGHTS} on it.`;
-        for (const listener of listeners) listener({ message, error });
-      },
-    );
+      }, reportPruning)
+      .catch(ignore);
+  }
+
+  async function reportPruning(error: unknown): Promise<void> {
+    // If this fails too, the database is down or closed, which deliveries show by themselves.
+    await has('0'.repeat(32));
+    const message = `Expired marks could not be deleted from ${table.name}, so it grows. The store needs ${RIGHTS} on it.`;
+    for (const listener of listeners) listener({ message, error });
   }
 
   return {
     capacity: shareCapacity(driver, options),
 
     async claim(entry) {
+      pruneIfDue();
       const answer = await database.use(async (marks, session) => {
         const hold = await marks.claim(session, entry);
         return typeof hold === 'string' ? hold : { session, hold };
       }, lifetimeOf(entry.handlerTimeoutMs));
-      pruneIfDue();
       return typeof answer === 'string' ? answer : toClaim(database, answer.session, answer.hold);
     },
 
     async remember({ scope, key, retentionMs }) {
-      await remember(database, { scope, key, retentionMs, handlerTimeoutMs: 0 });
       pruneIfDue();
+      await remember(database, { scope, key, retentionMs, handlerTimeoutMs: 0 });
     },
 
-    has: ({ key }) => database.use((marks, session) => marks.has(session, key)),
+    has: ({ key }) => has(key),
 
     async forget({ key }) {
       await database.use((marks, session) => marks.forget(session, key));

@@ -1,0 +1,115 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { drizzleStore, sqlStore } from 'hookvouch';
+import { requireVendor } from '../ecosystem';
+import { signed } from '../support/fixtures';
+import { noBetterSqlite, ON_SQLITE, PAYMENTS } from '../support/orms';
+import { recording } from '../support/receiver';
+import { entry, stateOf } from '../support/store-conformance';
+import { lateWrites, swallow, transactions } from '../support/transactions';
+
+const MISHAPS = {
+  'rolls back by itself': ['COMMIT_FAILED', (tx, orm) => orm.raw(tx, 'ROLLBACK')],
+  'catches an error that rolls back': [
+    'COMMIT_FAILED',
+    (tx, orm) => swallow(orm.raw(tx, 'INSERT OR ROLLBACK INTO payments SELECT * FROM payments')),
+  ],
+};
+
+for (const [name, connect] of Object.entries(ON_SQLITE)) {
+  const isBetterSqlite = ['Kysely', 'Knex'].includes(name);
+  describe(`${name} on SQLite`, { skip: isBetterSqlite && noBetterSqlite() }, () => {
+    let folder;
+    const file = () => join(folder, 'app.db');
+    async function ask(text) {
+      // Two builds of SQLite in one process do not see each other's locks.
+      if (isBetterSqlite) {
+        const db = new (requireVendor('better-sqlite3'))(file());
+        const statement = db.prepare(text);
+        const rows = statement.reader ? statement.all() : statement.run();
+        db.close();
+        return rows;
+      }
+      const client = requireVendor('@libsql/client').createClient({ url: `file:${file()}` });
+      return (await client.execute(text).finally(() => client.close())).rows;
+    }
+    const count = async (id) => (await ask(`SELECT 1 FROM payments WHERE id = '${id}'`)).length;
+    before(async () => {
+      folder = mkdtempSync(join(tmpdir(), 'hookvouch-sqlite-'));
+      await ask('PRAGMA journal_mode = WAL');
+      await ask(PAYMENTS);
+    });
+    after(() => rmSync(folder, { recursive: true }));
+
+    function open(t) {
+      const orm = connect(file());
+      t.after(orm.close);
+      return orm;
+    }
+
+    const delivery = transactions(open, count, MISHAPS);
+    lateWrites(open, count);
+
+    test('an error that leaves the transaction alive may be caught', async (t) => {
+      const { send, written } = delivery(t, (tx, orm) =>
+        swallow(orm.raw(tx, 'SELECT * FROM absent')),
+      );
+      assert.deepEqual(
+        [await send(), await send(), await written()],
+        ['200 handled', '200 duplicate', 1],
+      );
+    });
+
+    test('a temporary table of the same name hides no mark', async (t) => {
+      const { send } = delivery(t, (tx, orm) =>
+        orm.raw(tx, 'CREATE TEMP TABLE hookvouch_deliveries_v1 (key)'),
+      );
+      assert.deepEqual([await send(), await send()], ['200 handled', '200 duplicate']);
+    });
+
+    test('receivers that share the client take turns', async (t) => {
+      const orm = open(t);
+      const otherwise = (_, { tx }) => orm.insert(tx, name);
+      const receivers = ['a', 'b'].map((namespace) =>
+        recording({ store: orm.store(), namespace, otherwise }),
+      );
+      const answers = await Promise.all(
+        Array.from({ length: 20 }, (_, index) => receivers[index % 2].send(signed('utilia'))),
+      );
+      assert.deepEqual([answers, await count(name)], [Array(20).fill('200 handled'), 20]);
+    });
+
+    test('marks outlast the client', async (t) => {
+      const [first, wanted] = [connect(file()), entry()];
+      await (await first.store().claim(wanted)).complete();
+      await first.close();
+      assert.equal(await stateOf(open(t).store(), wanted), 'duplicate');
+    });
+  });
+}
+
+describe('a transaction that cannot wait for a handler', { skip: noBetterSqlite() }, () => {
+  test('is refused at start-up, with Drizzle', () => {
+    const db = requireVendor('drizzle-orm/better-sqlite3').drizzle(':memory:');
+    assert.throws(() => drizzleStore(db), /cannot keep a transaction open.*libsql/);
+  });
+
+  test('is refused before any handler runs, with sqlStore', async () => {
+    const db = new (requireVendor('better-sqlite3'))(':memory:');
+    for (const transaction of [
+      (work) => db.transaction(work)(db),
+      (work) => db.transaction(() => void work(db))(),
+    ]) {
+      const store = sqlStore({
+        dialect: 'sqlite',
+        transaction,
+        query: (tx, text) => tx.exec(text),
+      });
+      await assert.rejects(store.ready(), /cannot return a promise|waits for an async callback/);
+      await assert.rejects(store.claim(entry()));
+    }
+  });
+});
