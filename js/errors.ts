@@ -12,13 +12,17 @@ export class WebhookError extends Error {
   /** With `WEBHOOK_TIMESTAMP_EXPIRED`: your clock minus the signed time. */
   declare readonly skewMs?: number;
 
-  /** @internal */
-  constructor({ code, message, status, skewMs }: Failure) {
+  private constructor({ code, message, status, skewMs }: Failure) {
     super(message);
     this.code = code;
     this.errorCode = code;
     this.status = status;
     if (skewMs !== undefined) this.skewMs = skewMs;
+  }
+
+  /** @internal */
+  static of(failure: Failure): WebhookError {
+    return new WebhookError(failure);
   }
 }
 
@@ -29,13 +33,13 @@ Object.defineProperty(WebhookError.prototype, 'name', {
 });
 
 export function toError(failure: Failure): WebhookError {
-  if (failure.status >= 500) return new WebhookError(failure);
+  if (failure.status >= 500) return WebhookError.of(failure);
   // Any stranger can cause a refusal, and its stack, which explains nothing, costs more than the
   // check did. `Reflect.set` does not throw where `Error` is frozen.
   const { stackTraceLimit } = Error;
   Reflect.set(Error, 'stackTraceLimit', 0);
   try {
-    return new WebhookError(failure);
+    return WebhookError.of(failure);
   } finally {
     Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   }

@@ -60,12 +60,13 @@ pub fn to_label(json: &str) -> Option<Cow<'_, str>> {
         // Half a character stays escaped: replacing it would make different ids equal.
         return unquote(json).or(Some(Cow::Borrowed(inside)));
     }
-    match json.parse::<f64>().ok()? {
-        number if number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER => {
-            Some(Cow::Owned((number as i64).to_string()))
-        }
-        _ => (!json.contains(['.', 'e', 'E'])).then_some(Cow::Borrowed(json)),
+    if json != "-0" && json.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(Cow::Borrowed(json));
     }
+    // Such as 1.0 or 1e3.
+    let number: f64 = serde_json::from_str(json).ok()?;
+    let is_safe_integer = number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER;
+    is_safe_integer.then(|| (number as i64).to_string().into())
 }
 
 pub fn unquote(string: &str) -> Option<Cow<'_, str>> {

@@ -5,39 +5,28 @@ use std::borrow::Cow;
 use sha2::{Digest, Sha256};
 
 use super::answer::Event;
-use super::marks::{Policy, Scope, Subject};
-use super::options::GateOptions;
-use super::route::{Route, Router};
+use super::marks::{Scope, Subject};
+use super::route::Route;
+use super::setup::Setup;
 use crate::body::fields::{self, Fields};
 use crate::event::label_in;
 use crate::failure::Failure;
 use crate::request::Request;
-use crate::scheme::Scheme;
-use crate::scheme::definition::{headers_of, paths_of};
+use crate::scheme::definition::headers_of;
 
 /// All that is the same for every event of one request.
 pub struct Events<'a> {
-    pub scheme: &'a Scheme,
-    pub options: &'a GateOptions,
-    pub router: &'a Router,
-    pub policy: Policy,
+    pub setup: &'a Setup,
     pub scope: Scope,
     pub request: &'a Request<'a>,
     pub signed_at_ms: u64,
-}
-
-/// The fields that each event is read for.
-pub fn event_paths<'a>(scheme: &'a Scheme, router: &Router) -> impl Iterator<Item = &'a str> {
-    (paths_of(&scheme.id).chain(paths_of(&scheme.event_type)))
-        .chain(scheme.samples.iter().filter_map(|mark| mark.place.path()))
-        .chain(router.paths(scheme))
 }
 
 impl Events<'_> {
     /// `fields` are those of the whole body. If that holds no array where a batch would, it is one event.
     pub fn read(&self, fields: &Fields) -> Result<Vec<Event>, Failure> {
         let body = self.request.body;
-        let array = self.scheme.batch.as_ref().and_then(|batch| match &*batch.field {
+        let array = self.setup.scheme.batch.as_ref().and_then(|batch| match &*batch.field {
             "" => fields::as_text(body),
             path => fields.get(path),
         });
@@ -45,9 +34,8 @@ impl Events<'_> {
             return Ok(vec![self.event(fields, body, None)?]);
         };
         let whole = Sha256::digest(body).into();
-        let paths: Vec<&str> = event_paths(self.scheme, self.router).collect();
         let read_item = |(index, item): (usize, &str)| {
-            let fields = Fields::read(item.as_bytes(), paths.iter().copied()).unwrap_or_default();
+            let fields = self.setup.fields_of(item.as_bytes()).unwrap_or_default();
             let start = item.as_ptr().addr() - body.as_ptr().addr();
             let event = self.event(&fields, item.as_bytes(), Some((&whole, index)))?;
             Ok(Event { range: Some([start, start + item.len()]), ..event })
@@ -61,14 +49,15 @@ impl Events<'_> {
         bytes: &[u8],
         in_batch: Option<(&[u8; 32], usize)>,
     ) -> Result<Event, Failure> {
-        let Self { scheme, request, policy, signed_at_ms, .. } = *self;
+        let Self { setup, request, signed_at_ms, .. } = *self;
+        let (scheme, policy) = (&*setup.scheme, setup.policy);
         let label =
             |source, places| request.header_text(places).or_else(|| label_in(source, fields));
         let id = label(&scheme.id, &scheme.places.id);
         let kind = label(&scheme.event_type, &scheme.places.event_type);
         let route = match self.is_skipped_sample(fields) {
             true => Route::Sample,
-            false => match self.router.route(scheme, kind.as_deref(), fields) {
+            false => match setup.router.route(scheme, kind.as_deref(), fields) {
                 // One item with no type must not keep the rest of its batch from ever running.
                 Err(_) if in_batch.is_some() && scheme.places.event_type.is_empty() => {
                     Route::Ignored
@@ -90,7 +79,7 @@ impl Events<'_> {
             }
             Route::Handler(_) | Route::Otherwise => {
                 let mut marks = marks();
-                if self.options.queues && marks.is_timed && marks.key.is_some() {
+                if self.setup.options.queues && marks.is_timed && marks.key.is_some() {
                     marks.pin =
                         marks.fingerprint.map(|it| self.scope.pin(it, id_bytes, kind_bytes));
                 }
@@ -103,11 +92,12 @@ impl Events<'_> {
     }
 
     fn is_skipped_sample(&self, fields: &Fields) -> bool {
-        !self.options.samples && self.scheme.samples.iter().any(|mark| mark.is_met_by(fields))
+        !self.setup.options.samples
+            && self.setup.scheme.samples.iter().any(|mark| mark.is_met_by(fields))
     }
 
     fn is_never_retried(&self, kind: Option<&str>) -> bool {
-        let retries = &self.scheme.retries;
+        let retries = &self.setup.scheme.retries;
         let lacks_kind = |types: &Vec<String>| types.iter().all(|known| Some(&**known) != kind);
         retries.attempts == Some(1) || retries.only_types.as_ref().is_some_and(lacks_kind)
     }

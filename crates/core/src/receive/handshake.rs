@@ -6,25 +6,52 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::answer::Reply;
+use super::setup::Setup;
 use crate::algorithm::VerifyingKey;
 use crate::body::fields::{Fields, unquote};
 use crate::body::form;
 use crate::failure::{Failure, SetupProblem};
+use crate::key::Keys;
+use crate::limits::MAX_PROBE_BYTES;
 use crate::request::url::query_of;
-use crate::request::{Request, header};
-use crate::scheme::Scheme;
+use crate::request::{Envelope, Request, header};
 use crate::scheme::handshake::{Condition, Handshake, Place, ReplyValue};
+
+/// The reply to a request that did not pass, if it is a handshake that needs no signature.
+pub fn answer_unsigned(
+    setup: &Setup,
+    request: &Request,
+    keys: Result<&Keys, Failure>,
+    now_ms: f64,
+) -> Option<Result<Reply, Failure>> {
+    let scheme = &setup.scheme;
+    let has_any = scheme.handshakes.iter().any(|handshake| handshake.unsigned);
+    if !has_any || request.body.len() > MAX_PROBE_BYTES {
+        return None;
+    }
+    let json = setup.json_of(request.body);
+    let fields = setup.fields_of(&json).unwrap_or_default();
+    let candidate = Candidate { setup, request, fields: &fields };
+    // An event whose key is wrong must not get a 2xx because of a header or a query beside it.
+    let is_signed = Envelope::is_on(scheme, request);
+    let handshake = candidate.find(|it| it.unsigned && (it.is_known_by_body() || !is_signed))?;
+    let key = keys.and_then(|keys| {
+        let live = keys.iter().find(|key| key.is_live(now_ms));
+        live.map(|key| &key.material).ok_or(Failure::SecretExpired)
+    });
+    Some(candidate.reply(handshake, key))
+}
 
 /// A request that may be a handshake.
 pub struct Candidate<'a, 'path, 'json> {
-    pub scheme: &'a Scheme,
+    pub setup: &'a Setup,
     pub request: &'a Request<'a>,
     pub fields: &'a Fields<'path, 'json>,
 }
 
 impl<'a> Candidate<'a, '_, '_> {
     pub fn find(&self, is_possible: impl Fn(&Handshake) -> bool) -> Option<&'a Handshake> {
-        self.scheme.handshakes.iter().find(|handshake| {
+        self.setup.scheme.handshakes.iter().find(|handshake| {
             is_possible(handshake)
                 && handshake.method.as_ref().is_none_or(|method| *method == self.request.method())
                 && handshake.when.iter().all(|condition| self.meets(condition))
@@ -35,10 +62,10 @@ impl<'a> Candidate<'a, '_, '_> {
     pub fn reply(
         &self,
         handshake: &Handshake,
-        verify_token: Option<&str>,
         key: Result<&VerifyingKey, Failure>,
     ) -> Result<Reply, Failure> {
         if let Some(place) = &handshake.token {
+            let verify_token = self.setup.options.verify_token.as_deref();
             let expected = verify_token.ok_or(Failure::Setup(SetupProblem::NeedsVerifyToken))?;
             let given = self.text_at(place).unwrap_or_default();
             // Hashes have one length, so the comparison does not show the token's.
@@ -57,7 +84,7 @@ impl<'a> Candidate<'a, '_, '_> {
             (Some(value), _) => ("text/plain; charset=utf-8", self.text_of(value, key)),
             (_, Some(members)) => ("application/json", Some(self.object_of(&members.0, key))),
             (None, None) => {
-                let status = format.status.unwrap_or(self.scheme.reply.status);
+                let status = format.status.unwrap_or(self.setup.scheme.reply.status);
                 return Ok(Reply { status, headers, body: String::new() });
             }
         };
@@ -87,7 +114,8 @@ impl<'a> Candidate<'a, '_, '_> {
             Place::Form(_) => None,
             Place::Query(name) => in_form(query_of(self.request.url).as_bytes(), name),
             Place::Header(name) => {
-                let index = self.scheme.header_names().iter().position(|known| known == name)?;
+                let index =
+                    self.setup.scheme.header_names().iter().position(|known| known == name)?;
                 self.request.header_text(&(index..index + 1))
             }
         }
@@ -102,7 +130,11 @@ impl<'a> Candidate<'a, '_, '_> {
                 let tag = match key_label {
                     Some(label) => {
                         let derived = key?.tag(&[label.as_bytes()])?;
-                        self.scheme.algorithm.sign(derived.as_slice(), &[text.as_bytes()]).ok()?
+                        self.setup
+                            .scheme
+                            .algorithm
+                            .sign(derived.as_slice(), &[text.as_bytes()])
+                            .ok()?
                     }
                     None => key?.tag(&[text.as_bytes()])?,
                 };

@@ -1,6 +1,7 @@
 //! What a receiver asks about a request, and the one answer that it gets.
 
 mod answer;
+mod content;
 mod events;
 mod gate;
 mod handshake;
@@ -8,6 +9,7 @@ pub mod ledger;
 pub mod marks;
 mod options;
 mod route;
+mod setup;
 
 pub use answer::{Admission, Event, Screening, Verified};
 pub use gate::Gate;

@@ -43,15 +43,16 @@ impl<'a> Envelope<'a> {
         if !Self::is_on(scheme, request) {
             return Err(Failure::SignatureMissing);
         }
-        request.headers.iter().try_for_each(|text| header::check(text))?;
+        request.headers.iter().try_for_each(|text| header::check_length(text))?;
         for text in request.headers_at(&places.signature) {
-            self.add_items(scheme, header::value(text).unwrap_or_default())?;
+            self.add_header(scheme, text)?;
         }
         for text in request.headers_at(&places.timestamp) {
             header::value(text).into_iter().for_each(|value| self.add_timestamp(value));
         }
         if scheme.signs_id {
             self.id = request.header(&places.id).unwrap_or_default();
+            header::check_no_nul(self.id)?;
         }
         Ok(())
     }
@@ -64,29 +65,48 @@ impl<'a> Envelope<'a> {
     }
 
     #[inline]
-    fn add_items(&mut self, scheme: &Scheme, value: &'a [u8]) -> Result<(), Failure> {
-        let (format, algorithm) = (&scheme.signature, scheme.algorithm);
-        let timestamp_prefix = scheme.timestamp.as_ref().and_then(|format| format.item.as_ref());
-        let most = match algorithm.has_public_keys() {
+    fn add_header(&mut self, scheme: &Scheme, text: &'a [u8]) -> Result<(), Failure> {
+        let most = match scheme.algorithm.has_public_keys() {
             true => MAX_PUBLIC_KEY_TRIES,
             false => self.signatures.len() + MAX_SIGNATURES,
         };
-        for item in header::items(value, format.separator) {
-            if let Some(text) = item.strip_prefix(format.prefix.as_bytes())
-                && let Some(signature) = Signature::decode(text, format.encoding)
-                && algorithm.takes_signature_of(signature.as_slice().len())
-            {
-                if self.signatures.len() == most {
-                    return Err(Failure::TooManySignatures);
-                }
-                self.signatures.push(signature);
-            } else if let Some(text) =
-                timestamp_prefix.and_then(|prefix| item.strip_prefix(prefix.as_bytes()))
-            {
-                self.add_timestamp(text);
+        // Most headers are one signature, and need no splitting.
+        if text.is_empty() || self.add_signature(scheme, text, most)? {
+            return Ok(());
+        }
+        let timestamp_prefix = scheme.timestamp.as_ref().and_then(|format| format.item.as_ref());
+        let value = header::value(text).unwrap_or_default();
+        for item in header::items(value, scheme.signature.separator) {
+            if self.add_signature(scheme, item, most)? {
+                continue;
+            }
+            match timestamp_prefix.and_then(|prefix| item.strip_prefix(prefix.as_bytes())) {
+                Some(text) => self.add_timestamp(text),
+                None => header::check_no_nul(item)?,
             }
         }
         Ok(())
+    }
+
+    /// Whether the item is a signature.
+    #[inline(always)]
+    fn add_signature(
+        &mut self,
+        scheme: &Scheme,
+        item: &[u8],
+        most: usize,
+    ) -> Result<bool, Failure> {
+        let format = &scheme.signature;
+        let text = item.strip_prefix(format.prefix.as_bytes());
+        match text.and_then(|text| Signature::decode(text, format.encoding)) {
+            Some(it) if !scheme.algorithm.takes_signature_of(it.as_slice().len()) => Ok(false),
+            Some(_) if self.signatures.len() == most => Err(Failure::TooManySignatures),
+            Some(signature) => {
+                self.signatures.push(signature);
+                Ok(true)
+            }
+            None => Ok(false),
+        }
     }
 
     fn add_timestamp(&mut self, text: &'a [u8]) {

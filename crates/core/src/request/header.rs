@@ -9,20 +9,21 @@ use crate::limits::MAX_HEADER_BYTES;
 
 const REPEAT: &[u8] = b", ";
 
-/// Refuses text that HTTP or a sender would never give.
 #[inline]
-pub fn check(text: &[u8]) -> Result<(), Failure> {
-    if text.len() > MAX_HEADER_BYTES {
-        return Err(Failure::HeaderTooLong);
-    }
-    if holds(text, 0) { Err(Failure::HeaderHoldsNul) } else { Ok(()) }
+pub fn check_length(text: &[u8]) -> Result<(), Failure> {
+    if text.len() > MAX_HEADER_BYTES { Err(Failure::HeaderTooLong) } else { Ok(()) }
+}
+
+/// HTTP cannot carry a NUL, so whatever passed it on may have cut or joined the text there.
+pub fn check_no_nul(text: &[u8]) -> Result<(), Failure> {
+    if text.contains(&0) { Err(Failure::HeaderHoldsNul) } else { Ok(()) }
 }
 
 /// A header's value, once however often a proxy repeated it. `None` if it is blank.
 #[inline]
 pub fn value(text: &[u8]) -> Option<&[u8]> {
     let text = text.trim_ascii();
-    (!text.is_empty()).then(|| if holds(text, b',') { without_repeats(text) } else { text })
+    (!text.is_empty()).then(|| if text.contains(&b',') { without_repeats(text) } else { text })
 }
 
 /// The headers at these places. Absent ones may have been left off the end.
@@ -58,12 +59,6 @@ pub fn items(mut rest: &[u8], separator: Option<char>) -> impl Iterator<Item = &
 pub fn is_writable(text: &str) -> bool {
     text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
         && value(text.as_bytes()) == Some(text.as_bytes())
-}
-
-/// With no early exit this is inlined as vector code, which beats a call to `memchr` on short text.
-#[inline]
-fn holds(text: &[u8], wanted: u8) -> bool {
-    text.iter().fold(false, |found, &byte| found | (byte == wanted))
 }
 
 fn without_repeats(value: &[u8]) -> &[u8] {

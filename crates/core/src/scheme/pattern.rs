@@ -54,9 +54,9 @@ impl Pattern {
 
     /// `None` if the event lacks any of its pieces.
     pub fn fill(&self, id: Option<&str>, kind: Option<&str>, fields: &Fields) -> Option<String> {
-        let in_capitals = |char: char| match char.is_alphanumeric() {
-            true => char.to_ascii_uppercase(),
-            false => '_',
+        let in_capitals = |char: char| match char.is_ascii_punctuation() {
+            true => '_',
+            false => char.to_ascii_uppercase(),
         };
         let texts = self.0.iter().map(|piece| match piece {
             Piece::Text(text) => Some(Cow::from(text)),
