@@ -145,6 +145,7 @@ export declare class WebhookError extends Error {
   readonly status: number;
   /** With `WEBHOOK_TIMESTAMP_EXPIRED`: your clock minus the signed time. */
   readonly skewMs?: number;
+  private constructor();
 }
 
 /** All calls are synchronous, and work detached from this object. */
