@@ -9,8 +9,9 @@ export function currentPlatform(): string {
 function isMusl(): boolean {
   try {
     const { readFileSync }: typeof import('node:fs') = require('node:fs');
+    // As UTF-8, which Node.js reads in one native call: any other encoding adds a millisecond.
     return /\/ld-musl-|\/musl\/libc\.so|-musl\/libc\.so/.test(
-      readFileSync('/proc/self/maps', 'latin1'),
+      readFileSync('/proc/self/maps', 'utf8'),
     );
   } catch {
     // A sandbox may hide /proc. The report is right too, but takes several milliseconds.

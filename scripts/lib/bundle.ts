@@ -6,8 +6,8 @@
 //   bundled.mjs  for bundlers, which copy no binary: everything, with the WebAssembly as text
 //   addon.js     how bundled.mjs reaches the addon, where the package is installed beside a bundle
 //   edge.mjs     for hosts that compile no bytes at run time: it imports hookvouch.wasm
-//   cli.js       the command
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+//   cli.js       the command, which loads the cli-*.js files that one subcommand needs
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type OutputChunk, type Plugin } from 'rolldown';
 import { joinLazily } from './lazy-entry';
@@ -55,7 +55,7 @@ async function compile(
     output: {
       format,
       entryFileNames: format === 'cjs' ? '[name].js' : '[name].mjs',
-      codeSplitting: Object.keys(input).length > 1,
+      chunkFileNames: 'cli-[name].js',
       minifyInternalExports: true,
       comments: false,
       // Hosts limit a Worker's size. Functions and classes keep their names, for stack traces.
@@ -82,6 +82,10 @@ export async function bundle(): Promise<void> {
     compile('esm', { bundled: 'js/index.ts' }, loadWith('load-bundled'), embedWasm),
     compile('esm', { edge: 'js/index.ts' }, loadWith('load-edge'), wasmImport),
   ]);
+  const names = files.flat().map(({ fileName }) => fileName);
+  for (const name of readdirSync(DIST)) {
+    if (/\.m?js$/.test(name) && !names.includes(name)) rmSync(join(DIST, name));
+  }
   for (const { fileName, code } of files.flat()) {
     // A test that is running never sees half a file.
     const path = join(DIST, fileName);
