@@ -39,11 +39,11 @@ pub fn first<'a>(headers: &[&'a [u8]], places: &Range<usize>) -> Option<&'a [u8]
 
 /// The trimmed, non-blank items of one value.
 pub fn items(mut rest: &[u8], separator: Option<char>) -> impl Iterator<Item = &[u8]> {
-    let separator = separator.map_or(0, |char| char as u8);
+    let separator = separator.map(|char| char as u8);
     std::iter::from_fn(move || {
         while !rest.is_empty() {
-            let end = memchr2_iter(separator, b',', rest)
-                .find(|&at| rest[at] == separator || rest[at..].starts_with(REPEAT));
+            let end = memchr2_iter(separator.unwrap_or(b','), b',', rest)
+                .find(|&at| Some(rest[at]) == separator || rest[at..].starts_with(REPEAT));
             let (item, after) = rest.split_at(end.unwrap_or(rest.len()));
             rest = after.get(1..).unwrap_or_default();
             let item = item.trim_ascii();

@@ -209,10 +209,20 @@ fn a_failure_has_its_code_and_names_its_cause() {
 }
 
 #[test]
-fn a_header_that_http_cannot_carry_is_refused() {
+fn a_header_may_be_8_kib() {
     let request = Request::genuine("utilia");
     let verdict = |text: String| request.with_signature(text).verdict().map(drop);
-    assert_eq!(verdict(format!("{UTILIA}\0more")), Err(Failure::HeaderHoldsNul));
     assert_eq!(verdict(format!("{UTILIA:,<8192}")), Ok(()));
     assert_eq!(verdict(format!("{UTILIA:,<8193}")), Err(Failure::HeaderTooLong));
+}
+
+#[test]
+fn no_sender_takes_a_signature_that_ends_in_nul_and_more_text() {
+    for name in crate::senders::names() {
+        let request = Request::genuine(name);
+        let verdict = request.with_signature(format!("{}\0more", request.signature())).verdict();
+        assert_eq!(verdict, Err(Failure::HeaderHoldsNul), "{name}");
+    }
+    let verdict = Request::genuine("standard-webhooks").with_id("msg_1\0").verdict();
+    assert_eq!(verdict, Err(Failure::HeaderHoldsNul));
 }
