@@ -971,6 +971,8 @@ export declare interface SchemeDefinition {
       body?: object;
     };
   };
+  /** Notes for people. Nothing reads them. */
+  about?: object;
 }
 
 /** The built-in senders. */

@@ -176,4 +176,6 @@ export interface SchemeDefinition {
     /** The type and the body of the command's test event. Its id, type and time are filled in. */
     sample?: { type?: string; body?: object };
   };
+  /** Notes for people. Nothing reads them. */
+  about?: object;
 }

@@ -59,6 +59,8 @@ pub struct Definition {
     _renewal: Option<Renewal>,
     #[serde(default)]
     pub imitate: Imitation,
+    #[serde(default, rename = "about")]
+    _about: IgnoredAny,
 }
 
 #[derive(Clone, Debug, Deserialize)]
