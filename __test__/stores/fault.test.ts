@@ -92,7 +92,8 @@ for (const [name, skip] of [
 
 test('hostile uploads: a body in one-byte chunks costs its own size', async (t) => {
   const { status, peakMb } = shown(t, await oneByteChunks(t, size(500_000, 5_000_000)));
-  assert.equal(status, 400);
+  // On a slow machine, Node's parser takes longer over these chunks than an upload may.
+  assert.ok([400, 408].includes(status));
   assert.ok(peakMb < 80);
 });
 

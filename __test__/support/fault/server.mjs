@@ -79,11 +79,20 @@ if (queueUrl === undefined) {
   else await engine.work(receiverOf('github', handling));
 }
 
+// The kernel's own peak would count the process that started this one.
+let peak = 0;
+const notePeak = () => (peak = Math.max(peak, process.memoryUsage.rss()));
+setInterval(notePeak, 20);
+
 function reportMemory(response) {
+  notePeak();
+  // The first collection frees buffers in the background, and the second waits for that.
+  globalThis.gc();
   globalThis.gc();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
-  const peakMb = process.resourceUsage().maxRSS / 1024;
-  response.end(JSON.stringify({ heldMb: (heapUsed + arrayBuffers) / 2 ** 20, peakMb }));
+  response.end(
+    JSON.stringify({ heldMb: (heapUsed + arrayBuffers) / 2 ** 20, peakMb: peak / 2 ** 20 }),
+  );
 }
 
 createServer((request, response) => {

@@ -1,9 +1,11 @@
 // Strangers send the costliest uploads that they can to a receiver with a small heap.
+import { once } from 'node:events';
 import { connect } from 'node:net';
-import { setTimeout } from 'node:timers/promises';
-import { OTHER_KEY, signed } from '../fixtures';
+import { join } from 'node:path';
+import { KEY, OTHER_KEY, signed } from '../fixtures';
+import { eventually, start, stop } from '../process';
 import { head } from './load';
-import { delivery, startProcess } from './rig';
+import { startProcess } from './rig';
 
 const HEAP_CAP = ['--max-old-space-size=96'];
 const FILLER = Buffer.alloc(5_000_000, 'x');
@@ -48,13 +50,20 @@ export async function oneByteChunks(t, bytes) {
 export async function stalledUploads(t, count, isPlausible) {
   const receiver = await startCapped(t);
   const headers = { ...(isPlausible && plausibleHeaders()), 'content-length': FILLER.length + 1 };
-  const uploads = Array.from({ length: count }, () => upload(t, receiver.port, headers, FILLER));
+  const url = `http://127.0.0.1:${receiver.port}/fullclass`;
+  const sender = start(process.execPath, [join(__dirname, 'bystander.mjs'), url, KEY], {
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+  });
+  t.after(() => stop(sender));
+  await once(sender, 'message');
   const genuine = [];
-  const allEnded = Promise.all(uploads.map(({ ended }) => ended)).then(() => true);
-  for (let isOver = false; !isOver || genuine.length < 5;) {
-    genuine.push(await receiver.send(delivery('fullclass', genuine.length)));
-    isOver = await Promise.race([allEnded, setTimeout(50, false)]);
-  }
+  sender.on('message', (reply) => genuine.push(reply));
+
+  const uploads = Array.from({ length: count }, () => upload(t, receiver.port, headers, FILLER));
+  await Promise.all(uploads.map(({ ended }) => ended));
+  const sentSoFar = genuine.length;
+  await eventually(() => genuine.length >= sentSoFar + 5);
+  await stop(sender);
   return {
     stillOpen: uploads.filter(({ status }) => status === undefined).length,
     refusals: [...new Set(uploads.map(({ status }) => status).filter(Boolean))],
