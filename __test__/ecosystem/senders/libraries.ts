@@ -1,5 +1,5 @@
 // Each sender's own package, behind one shape. Nothing loads until it is asked for.
-import { parse as parseForm } from 'node:querystring';
+import { parse as parseQuery } from 'node:querystring';
 import { importVendor, requireVendor } from '..';
 
 type Headers = Record<string, string>;
@@ -49,6 +49,8 @@ function discord(): Library {
       verifyKey(body, headers['x-signature-ed25519'], headers['x-signature-timestamp'], key),
   };
 }
+
+const parseForm = (body: string) => parseQuery(body, '&', '=', { maxKeys: 0 });
 
 // It takes the form's fields, as Express's parser gives them.
 function twilio(algorithm: string): Library {
