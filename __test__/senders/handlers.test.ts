@@ -26,7 +26,6 @@ for (const [name, general, exact] of [
   ['sentry', 'issue', 'issue.created'],
   ['shopify', 'orders/create', 'ORDERS_CREATE'],
   ['slack', 'event_callback', 'app_mention'],
-  ['twitch', 'notification', 'channel.follow'],
   ['xero', 'INVOICE', 'INVOICE.UPDATE'],
 ]) {
   test(`${name}: ${exact} is tried before ${general}`, async () => {
@@ -107,6 +106,21 @@ test("Twitch's revocation does not run the handler of the subscription that it e
   const request = signedAs('twitch', json({ subscription }), { headers });
   assert.equal(await handlerOf('twitch', ['channel.follow', 'revocation'], request), 'revocation');
   assert.equal(await handlerOf('twitch', ['channel.follow'], request), undefined);
+});
+
+test("Twitch's unsigned headers cannot send a captured request to another handler", async () => {
+  const names = ['channel.cheer', 'revocation'];
+  for (const type of names) {
+    const headers = {
+      'twitch-eventsub-message-type': type,
+      'twitch-eventsub-subscription-type': type,
+    };
+    assert.equal(await handlerOf('twitch', names, deliveryFrom('twitch', { headers })), undefined);
+  }
+  const { answer, runs } = receiverFor('twitch');
+  const subscription = { type: 'channel.follow', status: 'webhook_callback_verification_pending' };
+  const asNotification = signedAs('twitch', json({ challenge: 'abc', subscription }));
+  assert.deepEqual([(await answer(asNotification)).body, runs], ['abc', []]);
 });
 
 test('`on` alone is refused at start-up for a sender with no type, as it would ignore all', () => {

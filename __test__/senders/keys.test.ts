@@ -101,3 +101,10 @@ test("Box's two keys each sign their own header, as its library expects", async 
   );
   for (const key of ['primary', 'secondary']) assert.ok(verify('box', { body, headers }, key));
 });
+
+test("sign takes a private key from Standard Webhooks' library", () => {
+  const privateKey = `whsk_${Buffer.alloc(32, 7).toString('base64')}`;
+  const signer = new (requireVendor('standardwebhooks').WebhookAsymmetricSigner)(privateKey);
+  const scheme = 'standard-webhooks-v1a';
+  assert.ok(verify(scheme, webhooks.sign('{}', privateKey, { scheme }), signer.publicKey()));
+});

@@ -184,7 +184,7 @@ const SHAPES = {
     event: { subscription: { type: 'channel.follow', status: 'enabled' }, event: {} },
     headers: { 'twitch-eventsub-message-type': 'notification' },
     id,
-    type: 'notification',
+    type: 'channel.follow.enabled',
     on: 'channel.follow',
   }),
   utilia: (id) => ({
