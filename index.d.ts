@@ -11,9 +11,14 @@
 export declare function bullmqQueue(queue: BullmqClient): Queue;
 
 /** A receiver for UTILIA, whose handlers get typed events. */
-export declare function createReceiver<Name extends 'utilia', Tx = undefined>(
-  options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & {
-    scheme: Name;
+export declare function createReceiver<Tx extends undefined = undefined>(
+  options: ForUtilia<Tx>,
+): Receiver;
+
+/** A receiver for UTILIA with a SQL store, whose handlers get typed events and its `tx`. */
+export declare function createReceiver<Tx>(
+  options: ForUtilia<Tx> & {
+    store: Store<Tx> | undefined;
   },
 ): Receiver;
 
@@ -22,7 +27,14 @@ export declare function createReceiver<Name extends 'utilia', Tx = undefined>(
  * With a SQL store, what a handler writes through `tx` happens exactly once.
  */
 export declare function createReceiver<Event = WebhookEvent, Tx = undefined>(
-  options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
+  options: ReceiverOptions<Event, Tx>,
+): Receiver;
+
+/** With handlers that each name an event type of their own. */
+export declare function createReceiver<Name extends Scheme, Tx = undefined>(
+  options: ReceiverOptions<WebhookEvent, Tx, OpenHandlers<WebhookEvent, NoInfer<Tx>>> & {
+    scheme: Name;
+  },
 ): Receiver;
 
 /** With `postgresStore` and one type argument, after which TypeScript would not infer `Tx`. */
@@ -341,9 +353,9 @@ export declare interface HandleRequest {
   context?: unknown;
 }
 
-/** Handlers by event name. Each may name its own event type, unless you name one for them all. */
+/** Handlers by event name, with one event type for them all. */
 export declare type Handlers<Event = WebhookEvent, Tx = undefined> = {
-  [name: string]: WebhookEvent extends Event ? OpenHandler<Event, Tx> : Handler<Event, Tx>;
+  [name: string]: Handler<Event, Tx>;
 };
 
 /** A request that tests the endpoint. A receiver answers it and runs no handler. */
@@ -570,6 +582,11 @@ export declare interface MemoryStoreOptions {
   /** How many finished deliveries to keep; the oldest go first. Default: 100,000. */
   maxEntries?: number | undefined;
 }
+
+/** Handlers by event name, each of which may name its own event type. */
+export declare type OpenHandlers<Event = WebhookEvent, Tx = undefined> = {
+  [name: string]: OpenHandler<Event, Tx>;
+};
 
 export declare type Outcome =
   'handled' | 'queued' | 'duplicate' | 'ignored' | 'sample' | 'busy' | 'refused' | 'failed';
@@ -1280,9 +1297,7 @@ export declare type UtiliaEventOf<Name extends UtiliaEventName> = Name extends k
   ? UtiliaEvent<UtiliaPayloads[Name], Name>
   : UtiliaEvent<Record<string, unknown>, Name>;
 
-export declare type UtiliaHandlers<Tx = undefined> = {
-  [name: string]: OpenHandler<AnyUtiliaEvent, Tx>;
-} & {
+export declare type UtiliaHandlers<Tx = undefined> = OpenHandlers<AnyUtiliaEvent, Tx> & {
   [Name in KnownUtiliaEventName]?: OpenHandler<UtiliaEventOf<Name>, Tx>;
 };
 
@@ -1658,6 +1673,10 @@ declare interface Charge extends Open {
 }
 
 declare const checked: unique symbol;
+
+declare type ForUtilia<Tx> = ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & {
+  scheme: 'utilia';
+};
 
 declare type GivesRows = {
   query(text: string): Promise<{

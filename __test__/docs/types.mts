@@ -64,12 +64,49 @@ createReceiver({
     a: (a: { id: string }) => a.id,
     b: (b: { bookingId: string }, { tx }) => tx.query<{ one: 1 }>('', [b.bookingId]),
     'invoice.paid': (paid: Paid) => paid.cents,
-    // @ts-expect-error A field of an event with no type is unknown.
-    c: (c) => c.id satisfies string,
     // @ts-expect-error It is not `any`.
     d: (_: Payment, { tx }) => tx.payments,
   },
   otherwise: (other: Paid | Refunded, { tx }) => tx.query('', [other.id]),
+});
+
+// @ts-expect-error A field of an event with no type is unknown.
+createReceiver({ scheme: 'stripe', secrets, on: { c: (c) => c.id satisfies string } });
+
+// One handler's type is that of the others, unless they name their own.
+createReceiver({
+  scheme: 'stripe',
+  ...inPostgres,
+  on: { a: (a: Payment) => a.cents, b: (b, { tx }) => tx.query('', [b.cents satisfies number]) },
+  otherwise: (other) => other.cents satisfies number,
+});
+createReceiver({
+  scheme: 'stripe',
+  secrets,
+  on: { a: (a) => a.cents satisfies number },
+  otherwise: (other: Payment) => other.cents,
+});
+createReceiver({
+  scheme: 'stripe',
+  secrets,
+  on: { a: (a: { id: string }) => a.id, b: (b: { bookingId: string }) => b.bookingId },
+});
+// @ts-expect-error A type for all handlers binds each.
+createReceiver<Payment>({ scheme: 'stripe', secrets, on: { a: (a: Refunded) => a.id } });
+
+// For UTILIA, a lone type argument that is the store's transaction names `tx`.
+createReceiver<{ payments: Payment[] }>({
+  scheme: 'utilia',
+  ...inPostgres,
+  store: ormStore,
+  on: { INVOICE_PAID: (paid, { tx }) => tx.payments.push({ cents: paid.event.length }) },
+  otherwise: (other, { tx }) => [other.app.slug, tx.payments],
+});
+createReceiver<undefined>({ scheme: 'utilia', secrets, otherwise: (other) => other.app.slug });
+createReceiver<Payment>({
+  scheme: 'utilia',
+  ...inPostgres,
+  otherwise: (paid, { tx }) => tx.query('', [paid.cents]),
 });
 
 createReceiver<Payment>({

@@ -296,12 +296,34 @@ test('Lambda and handle answer a handshake by GET', async () => {
 });
 
 test("the Fastify plugin leaves the app's own page at its path alone", async () => {
-  const app = fastify();
-  app.register(recording().receiver.fastify, { prefix: '/hook' });
-  app.get('/hook', async () => 'mine');
-  assert.equal((await app.inject('/hook')).body, 'mine');
-  const { statusCode } = await app.inject({ method: 'POST', url: '/hook', ...signed('utilia') });
-  assert.equal(statusCode, 200);
+  const page = async (app) => void app.get('/hook', async () => 'mine');
+  for (const [scheme, isPageFirst] of [
+    ['utilia', false],
+    ['intercom', false],
+    ['meta', true],
+  ]) {
+    const app = fastify();
+    if (isPageFirst) app.register(page);
+    app.register(recording({ scheme }).receiver.fastify, { prefix: '/hook' });
+    if (!isPageFirst) app.register(page);
+    assert.equal((await app.inject('/hook')).body, 'mine');
+    const { statusCode } = await app.inject({ method: 'POST', url: '/hook', ...signed(scheme) });
+    assert.equal(statusCode, 200);
+  }
+});
+
+test('the Fastify plugin takes GET and HEAD only for a sender that uses them', async () => {
+  for (const [options, methods] of [
+    [{ scheme: 'slack' }, []],
+    [{ scheme: 'intercom' }, ['HEAD']],
+    [{ scheme: 'dropbox' }, ['GET', 'HEAD']],
+    [{ scheme: 'hubspot', url: 'https://example.com/hook' }, ['GET', 'HEAD']],
+  ]) {
+    const app = fastify();
+    await app.register(recording(options).receiver.fastify, { prefix: '/hook' });
+    const taken = ['GET', 'HEAD'].filter((method) => app.hasRoute({ method, url: '/hook' }));
+    assert.deepEqual(taken, methods);
+  }
 });
 
 test('receiver.node on a Fastify route names the plugin, if the bytes are gone', async () => {

@@ -139,8 +139,15 @@ test('a job holds no key, signature or credential', async () => {
       'x-vercel-oidc-token',
       'cf-access-jwt-assertion',
       'x-hub-signature',
+      'x-relay-sig',
+      'x-functions-key',
+      'ocp-apim-subscription-key',
+      'x_auth',
     ].map((name) => [name, 'PRIVATE']),
   );
+  credentials['x-host-headers'] = '{"Authorization":"Bearer PRIVATE.1"}';
+  credentials['x-original-url'] = '/hook?access_token=PRIVATE';
+  credentials['idempotency-key'] = 'kept';
   for (const scheme of SCHEMES) {
     const queue = listQueue();
     const request = withHeaders(signed(scheme, event()), credentials);
@@ -148,6 +155,7 @@ test('a job holds no key, signature or credential', async () => {
     const stored = JSON.stringify(queue.jobs[0]);
     assert.doesNotMatch(stored, /PRIVATE|[0-9a-f]{64}|[\w+/]{43}=/);
     assert.ok(!stored.includes(KEY));
+    assert.equal(queue.jobs[0].headers['idempotency-key'], 'kept');
   }
 });
 

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { test } from 'node:test';
-import { memoryStore } from 'hookvouch';
+import { createReceiver, memoryStore } from 'hookvouch';
 import { deferred, signed } from '../support/fixtures';
+import { READING_THE_STREAM } from '../support/frameworks';
 import {
   basicStore,
   listQueue,
@@ -58,6 +60,37 @@ test('close turns new work away, and waits for deliveries, jobs and their report
   await recording().receiver.close();
 });
 
+test('close ends under steady traffic, though each refusal waits for its report', async (t) => {
+  const advance = virtualTime(t);
+  const { send, receiver } = recording({ onOutcome: () => sleep(300) });
+  void send(signed('utilia'));
+  let isClosed = false;
+  void receiver.close().then(() => (isClosed = true));
+  for (let step = 0; step < 10; step++) {
+    void send(signed('utilia'));
+    receiver.process({}).catch(() => {});
+    await advance(100);
+  }
+  assert.ok(isClosed);
+});
+
+for (const [name, mount] of Object.entries(READING_THE_STREAM)) {
+  test(`${name} has written the last reply by the time that close resolves`, async (t) => {
+    const sockets = [];
+    const onSocket = ({ socket }) => sockets.push(socket);
+    subscribe('http.server.request.start', onSocket);
+    t.after(() => unsubscribe('http.server.request.start', onSocket));
+    const { receiver } = recording({
+      otherwise() {
+        void receiver.close().then(() => sockets.forEach((socket) => socket.destroy()));
+      },
+    });
+    const url = `${await mount(t, receiver)}/hook`;
+    const response = await fetch(url, { method: 'POST', ...signed('utilia') });
+    assert.deepEqual([await response.json(), sockets.length], [{ outcome: 'handled' }, 1]);
+  });
+}
+
 test('the reply waits for onOutcome, for up to a second', async (t) => {
   const advance = virtualTime(t);
   for (const [ms, waited] of [
@@ -84,4 +117,20 @@ test("a fault in a store's own work is reported", () => {
     { outcome, code, background, message, error },
     { outcome: 'failed', code: 'WEBHOOK_STORE_UNAVAILABLE', background: true, ...fault },
   );
+});
+
+test('a store that outlives many receivers gets one listener, and the newest is told', () => {
+  const listeners = [];
+  const store = { ...memoryStore(), watch: (listener) => listeners.push(listener) };
+  const made = ['a', 'b', 'c'].map((namespace) => recording({ store, namespace }));
+  assert.equal(listeners.length, 1);
+  listeners[0]({ message: 'Pruning failed.', error: new Error('denied') });
+  assert.deepEqual(
+    made.map(({ reports }) => reports.length),
+    [0, 0, 1],
+  );
+});
+
+test('a receiver with neither secrets nor handlers fails at start-up', () => {
+  assert.throws(() => createReceiver({ scheme: 'github', queue: listQueue() }), /`secrets`/);
 });

@@ -99,6 +99,36 @@ test('a sender that never retries waits for its turn, however long that takes', 
   }
 });
 
+test('it also waits for its turn at a slow `secrets` function, and behind a slow queue', async (t) => {
+  const advance = virtualTime(t);
+  for (const [options, answer] of [
+    [{ tenant: null, secrets: () => sleep(2000).then(() => KEY) }, HANDLED],
+    [{ queue: { add: () => sleep(1000) } }, '200 queued'],
+  ]) {
+    const answers = sendMany(recording({ scheme: 'github', ...options }).send, 600, 'github');
+    await advance(40_000, 250);
+    assert.deepEqual(tally(await answers), { [answer]: 600 });
+  }
+});
+
+test('empty requests that wait for their key count against maxBufferedBytes', async () => {
+  const key = deferred();
+  const { send, reports } = recording({
+    scheme: 'github',
+    tenant: null,
+    secrets: () => key.promise,
+    maxBufferedBytes: 65_536,
+  });
+  const answers = [send(signed('github', '{}'.padEnd(65_000)))];
+  await settle();
+  const empty = signed('github', '');
+  answers.push(...times(537, () => send(empty)));
+  await settle();
+  key.resolve(KEY);
+  assert.equal((await Promise.all(answers))[0], OVERLOADED);
+  assert.equal(reports.filter(({ code }) => code === 'WEBHOOK_OVERLOADED').length, 1);
+});
+
 test('it waits only within maxBufferedBytes, and the room is free again afterwards', async () => {
   const gate = deferred();
   const { send, reports } = recording({
@@ -214,6 +244,28 @@ test('jobs wait for a turn however long it takes, behind deliveries', async (t) 
     [reports[1].type, tally(reports.map(({ status }) => status))],
     ['LIVE', { 200: 21 }],
   );
+});
+
+test('slow jobs do not keep out a request that needs the store before it is queued', async (t) => {
+  const advance = virtualTime(t);
+  const queue = listQueue();
+  const { send, receiver } = recording({
+    scheme: 'fullclass',
+    ...pooled(),
+    queue,
+    otherwise: () => sleep(30_000),
+  });
+  const sendOne = (_, number) =>
+    send(signed('fullclass', JSON.stringify({ number }), { type: 'paid' }));
+  await Promise.all(times(20, sendOne));
+  const done = Promise.all(queue.jobs.map((job) => receiver.process(job)));
+  for (const number of [20, 21]) {
+    const answer = sendOne(undefined, number);
+    await advance(31_000, 500);
+    assert.equal(await answer, '200 queued');
+  }
+  await advance(30_000, 500);
+  assert.equal((await done).length, 20);
 });
 
 test('where a host may cancel a request, no request waits for another', async (t) => {

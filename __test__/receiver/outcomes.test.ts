@@ -258,3 +258,17 @@ test("a store's hint is added to the report of a failed handler", async () => {
     assert.match(reports[0].message, message);
   }
 });
+
+test('a genuine request that fails before it has an event still asks for a resend', async () => {
+  const { send, reports } = recording({ scheme: 'github', on: { push() {} } });
+  const request = withHeaders(signed('github'), { 'x-github-event': undefined });
+  await send(request);
+  await send({ ...request, body: '{"forged":1}' });
+  assert.deepEqual(
+    reports.map(({ status, needsResend }) => [status, needsResend]),
+    [
+      [500, true],
+      [401, undefined],
+    ],
+  );
+});

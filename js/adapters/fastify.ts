@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
+import { definitionOf, type Scheme } from '../schemes';
 import type { Holder } from './node-body';
 import { answer, type Exchange } from './node-exchange';
 import { holdBack } from './node-stream';
@@ -34,7 +35,16 @@ interface Instance {
 const FIX =
   'In Fastify, mount it with app.register(receiver.fastify, { prefix }), and let no hook read the body. In NestJS, create the app with { rawBody: true }.';
 
-export function fastifyPlugin(receive: Receive): Adapters['fastify'] {
+/** The methods that the sender may use besides POST. HEAD is first, or GET would add one of its own. */
+function otherMethodsOf(scheme: Scheme): string[] {
+  const { handshakes = [], signed } = definitionOf(scheme);
+  const checksWith = (wanted: string): boolean =>
+    handshakes.some(({ method }) => method === wanted);
+  if (checksWith('GET') || signed.includes('{method}')) return ['HEAD', 'GET'];
+  return checksWith('HEAD') ? ['HEAD'] : [];
+}
+
+export function fastifyPlugin(receive: Receive, scheme: Scheme): Adapters['fastify'] {
   return async function hookvouch(instance, { path: url = '/' }) {
     const app = instance as Instance;
     const payloads = new WeakMap<Request, Readable>();
@@ -51,9 +61,9 @@ export function fastifyPlugin(receive: Receive): Adapters['fastify'] {
     // Otherwise fastify-raw-body would buffer every stranger's upload, outside the receiver's limits.
     const route = { url, handler, config: { rawBody: false } };
     app.route({ ...route, method: 'POST' });
-    // For handshakes, unless the app has its own page there. HEAD goes first, or GET would add one.
+    // The app's own page at this path is left alone.
     const whole = (app.prefix + url).replace(/\/+$/, '');
-    for (const method of ['HEAD', 'GET']) {
+    for (const method of otherMethodsOf(scheme)) {
       const isTaken = [whole, `${whole}/`].some((taken) => app.hasRoute({ method, url: taken }));
       if (!isTaken) app.route({ ...route, method });
     }

@@ -5,14 +5,11 @@ import type { Admission, Failure, Genuine } from '../engine/answers';
 import type { Head } from '../engine/gate';
 import { HeaderReader } from '../headers';
 import type { Arrival } from './arrival';
-import { LOOK_UPS_OVERLOADED, SECRET_UNAVAILABLE, TENANT_UNAVAILABLE } from './failures';
+import { lookUpInTurn, toTenantRequest, type Found } from './look-up';
 import type { Settings } from './settings';
-import { toTenant } from './tenant';
-import type { TenantRequest } from './types';
 
 type Failed = { kind: 'failure'; failure: Failure; genuine?: Genuine; error?: unknown };
 export type Answer = Admission | Failed;
-type Found = { tenant: string | undefined; secrets?: unknown };
 
 export function admit(settings: Settings, arrival: Arrival): Answer | Promise<Answer> {
   const { headers, method, path, body } = arrival.upload;
@@ -51,13 +48,9 @@ async function screenAndAdmit(settings: Settings, arrival: Arrival, head: Head):
   }
   if (isProbe || request === undefined) return judge(settings, head, arrival.body!);
 
-  const { hold, lookUpTurns } = arrival;
-  // Its signature is still unchecked, so it can lose its room to a smaller upload while it waits.
-  hold.onEvicted = () => (arrival.body = undefined);
-  if (!(await lookUpTurns.take(settings.patienceMs)))
-    return { kind: 'failure', failure: LOOK_UPS_OVERLOADED };
-  const found = await lookUp(settings, request, screening.tenant).finally(() => lookUpTurns.give());
-  if ('failure' in found) return found;
+  const found = await lookUpInTurn(settings, arrival, request, screening.tenant);
+  if ('failure' in found) return { kind: 'failure', ...found };
+  // It can have lost its room while it waited.
   if (arrival.body === undefined) return { kind: 'failure', failure: BUFFER_FULL };
   return judge(settings, head, arrival.body, found);
 }
@@ -78,35 +71,4 @@ async function read(
   if (!hold.reserve(reading.bytes.length)) return { failure: BUFFER_FULL };
   arrival.body = reading;
   return undefined;
-}
-
-function toTenantRequest({ headers, upload }: Arrival): TenantRequest {
-  return { headers: headers.toRecord(), path: upload.path ?? '', context: upload.context };
-}
-
-/** `claimed` is the account that the sender's own header names. */
-async function lookUp(
-  { scheme, findTenant, findSecrets, watchdogs }: Settings,
-  request: TenantRequest,
-  claimed: string | undefined,
-): Promise<Found | Failed> {
-  let tenant: string | undefined;
-  if (findTenant !== undefined) {
-    try {
-      watchdogs.tenant.check();
-      tenant = toTenant(await watchdogs.tenant.wait(findTenant(request)));
-    } catch (error) {
-      return { kind: 'failure', failure: TENANT_UNAVAILABLE, error };
-    }
-    if (tenant === undefined) return { tenant };
-  }
-  if (findSecrets === undefined) return { tenant };
-  try {
-    watchdogs.secrets.check();
-    const installationId = scheme.signsTenant ? claimed : undefined;
-    const secrets = findSecrets({ ...request, tenant: tenant ?? claimed, installationId });
-    return { tenant, secrets: await watchdogs.secrets.wait(secrets) };
-  } catch (error) {
-    return { kind: 'failure', failure: SECRET_UNAVAILABLE, error };
-  }
 }

@@ -2,11 +2,14 @@ import type { Hold } from '../adapters/budget';
 import type { Body, Upload } from '../adapters/upload';
 import type { Genuine } from '../engine/answers';
 import type { HeaderReader } from '../headers';
-import type { Scheme } from '../schemes';
 import { visibleHeaders } from './headers';
 import type { Source } from './result';
+import type { Settings } from './settings';
 import type { Shared } from './shared';
 import type { Turns } from './turns';
+
+/** A request that waits costs memory however small its body is, so each counts for some of the room. */
+const MOST_REQUESTS = 65_536;
 
 /** One request. `admit` fills it in, and it is a whole `Source` once its signature has passed. */
 export class Arrival implements Source {
@@ -17,10 +20,10 @@ export class Arrival implements Source {
   headers!: HeaderReader;
   body: Body | undefined;
   genuine!: Genuine;
-  readonly #scheme: Scheme;
+  readonly #settings: Settings;
 
-  constructor(scheme: Scheme, { budget, storeTurns, lookUpTurns }: Shared) {
-    this.#scheme = scheme;
+  constructor(settings: Settings, { budget, storeTurns, lookUpTurns }: Shared) {
+    this.#settings = settings;
     this.hold = budget.open();
     this.storeTurns = storeTurns;
     this.lookUpTurns = lookUpTurns;
@@ -34,7 +37,13 @@ export class Arrival implements Source {
     return this.upload.context;
   }
 
+  /** False if there is none. */
+  takeRoomToWait(): boolean {
+    const least = Math.floor(this.#settings.maxBufferedBytes / MOST_REQUESTS);
+    return this.hold.reserve(Math.max(this.bytes.length, least));
+  }
+
   visibleHeaders(): Record<string, string> {
-    return visibleHeaders(this.#scheme, this.headers.toRecord());
+    return visibleHeaders(this.#settings.scheme, this.headers.toRecord());
   }
 }

@@ -4,17 +4,20 @@ import { handleFunction } from '../adapters/handle';
 import { lambdaHandler } from '../adapters/lambda';
 import { nodeListener } from '../adapters/node';
 import type { Upload } from '../adapters/upload';
+import type { Scheme } from '../definition';
+import type { Store } from '../stores/store';
 import type { WebhookEvent } from '../types';
 import type { UtiliaEvent } from '../utilia/types';
 import { consoleLog } from './console-log';
-import { STORE_UNAVAILABLE } from './failures';
 import { createPipeline, type Parts } from './pipeline';
 import { processJob } from './process';
-import { tell, toReport, type Observer } from './report';
+import type { Observer } from './report';
 import { readSettings, type Options } from './settings';
 import { sharing } from './shared';
+import { reportStoreFaults } from './store-faults';
 import type {
   Handlers,
+  OpenHandlers,
   OutcomeReport,
   QueryTx,
   Receiver,
@@ -26,16 +29,28 @@ import { forget, ready } from './upkeep';
 
 type GivesRows = { query(text: string): Promise<{ rows: unknown[]; rowCount: number | null }> };
 
+type ForUtilia<Tx> = ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & {
+  scheme: 'utilia';
+};
+
 /** A receiver for UTILIA, whose handlers get typed events. */
-export function createReceiver<Name extends 'utilia', Tx = undefined>(
-  options: ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & { scheme: Name },
+export function createReceiver<Tx extends undefined = undefined>(options: ForUtilia<Tx>): Receiver;
+/** A receiver for UTILIA with a SQL store, whose handlers get typed events and its `tx`. */
+export function createReceiver<Tx>(
+  options: ForUtilia<Tx> & { store: Store<Tx> | undefined },
 ): Receiver;
 /**
  * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.
  * With a SQL store, what a handler writes through `tx` happens exactly once.
  */
 export function createReceiver<Event = WebhookEvent, Tx = undefined>(
-  options: ReceiverOptions<NoInfer<Event>, Tx, Handlers<NoInfer<Event>, NoInfer<Tx>>>,
+  options: ReceiverOptions<Event, Tx>,
+): Receiver;
+/** With handlers that each name an event type of their own. */
+export function createReceiver<Name extends Scheme, Tx = undefined>(
+  options: ReceiverOptions<WebhookEvent, Tx, OpenHandlers<WebhookEvent, NoInfer<Tx>>> & {
+    scheme: Name;
+  },
 ): Receiver;
 /** With `postgresStore` and one type argument, after which TypeScript would not infer `Tx`. */
 export function createReceiver<Event>(
@@ -66,19 +81,12 @@ function assemble(options: Options, observe: Observer): Receiver {
   const { queue } = options;
   const parts: Parts = { settings, share: sharing(settings), underWay: new UnderWay(), observe };
   const receive = createPipeline(parts);
-  settings.store.watch?.(({ message, error }) => {
-    const report = toReport(
-      settings.scheme,
-      { failure: { ...STORE_UNAVAILABLE, message }, error },
-      0,
-    );
-    void tell(observe, [{ ...report, background: true }]);
-  });
+  reportStoreFaults(settings, observe);
   return {
     handle: handleFunction(receive),
     node: nodeListener(receive),
     fetch: fetchHandler(receive),
-    fastify: fastifyPlugin(receive),
+    fastify: fastifyPlugin(receive, settings.scheme),
     lambda: lambdaHandler(receive),
     process: (job) => processJob(parts, job),
     forget: (id, forgetOptions) => forget(settings, id, forgetOptions),

@@ -1,4 +1,5 @@
 // The request's half of the queue path: each event becomes a job, which is stored before the answer.
+import { DeadlineError } from '../deadline';
 import type { AdmittedEvent } from '../engine/answers';
 import { NoPromiseError, type Write } from '../queues/writer';
 import type { Awaitable } from '../stores/store';
@@ -38,18 +39,35 @@ async function completePin({ watchdogs }: Settings, claim: AnyClaim): Promise<Re
   }
 }
 
-/** The results, with a failure in place of each job if they could not all be stored. */
+/** A job that is too slow to write while all others pass must end some time. */
+const LONGEST_BACKLOG_MS = 300_000;
+const lastStoredAt = new WeakMap<Write, number>();
+
+/**
+ * The results, with a failure in place of each job if they could not all be stored. With a `retryMs`,
+ * it tries again for that long, and beyond that while the queue is only working off a backlog.
+ */
 export async function storeJobs(
   write: Write,
   results: Result[],
   retryMs: number,
 ): Promise<Result[]> {
   const jobs = results.flatMap(({ job }) => job ?? []);
-  const giveUpAt = performance.now() + retryMs;
+  if (jobs.length === 0) return results;
+  const startedAt = performance.now();
+  let triedAt = startedAt;
   // A job that is stored twice does no harm, because the worker skips the second.
   const failed = await persist(
-    () => write(jobs).then(() => undefined, toFailed),
-    (result) => result?.failure === QUEUE_UNAVAILABLE && performance.now() < giveUpAt,
+    () => {
+      triedAt = performance.now();
+      return write(jobs).then(() => void lastStoredAt.set(write, performance.now()), toFailed);
+    },
+    (result) => {
+      if (result?.failure !== QUEUE_UNAVAILABLE || retryMs === 0) return false;
+      const isBehindOthers =
+        result.error instanceof DeadlineError && (lastStoredAt.get(write) ?? 0) > triedAt;
+      return performance.now() - startedAt < (isBehindOthers ? LONGEST_BACKLOG_MS : retryMs);
+    },
   );
   return failed ? results.map((result) => (result.job ? failed : result)) : results;
 }

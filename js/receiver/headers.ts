@@ -2,9 +2,12 @@
 import type { Scheme } from '../schemes';
 
 // Senders add signatures that we do not check, such as an older version's.
-const PRIVATE = /signature|hmac|authorization|cookie/;
+const PRIVATE = /signature|(^|[-_])sig($|[-_])|hmac|authorization|cookie/;
 // Hosts and proxies add their own credentials, and a job stays in the queue for weeks.
-const CREDENTIAL = /token|secret|password|credential|api-?key|jwt|bypass|oidc|(^|-)auth($|-)/;
+const CREDENTIAL =
+  /token|secret|passw|credential|session|jwt|bypass|oidc|(?<!idempotency-|event-)key$|(^|[-_])auth($|[-_]|entic)/;
+// Some put one inside a header that is for something else, such as a copy of the request's URL.
+const HOLDS_CREDENTIAL = /\b(bearer|basic) +\S{8}|\b(sig|code)=|(token|secret|key|password)=/i;
 
 export function visibleHeaders(
   { headers: known, signatureHeaderCount }: Scheme,
@@ -18,6 +21,12 @@ export function visibleHeaders(
   );
 }
 
-export function isStorable({ headers: known }: Scheme, visibleName: string): boolean {
-  return !CREDENTIAL.test(visibleName) || known.includes(visibleName);
+export function isStorable(
+  { headers: known }: Scheme,
+  visibleName: string,
+  value: string,
+): boolean {
+  return (
+    known.includes(visibleName) || !(CREDENTIAL.test(visibleName) || HOLDS_CREDENTIAL.test(value))
+  );
 }

@@ -3,6 +3,7 @@ export type {
   Handler,
   HandlerContext,
   Handlers,
+  OpenHandlers,
   Outcome,
   OutcomeReport,
   QueryTx,

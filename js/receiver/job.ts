@@ -43,7 +43,7 @@ export function toJob({ scheme, namespace }: Settings, source: Source, event: Ad
     namespace: escape(namespace),
     secretIndex,
     headers: mapHeaders(
-      headers.filter(([name]) => isStorable(scheme, name)),
+      headers.filter(([name, value]) => isStorable(scheme, name, value)),
       escape,
     ),
     marks: { scope, key },

@@ -16,9 +16,6 @@ import type { Shared } from './shared';
 import type { OutcomeReport } from './types';
 import type { UnderWay } from './under-way';
 
-/** A request that waits costs memory however small its body is, so each counts for some of the room. */
-const MOST_REQUESTS = 65_536;
-
 /** What one receiver is made of. */
 export interface Parts {
   settings: Settings;
@@ -31,15 +28,15 @@ export function createPipeline({ settings, share, underWay, observe }: Parts): R
   const { scheme } = settings;
   return async (describe) => {
     const startedAt = performance.now();
-    const arrival = new Arrival(scheme, share());
-    underWay.begin();
+    const arrival = new Arrival(settings, share());
+    const isOpen = underWay.begin();
     let answer: Answer;
     let results: Result[];
     try {
       arrival.upload = describe();
-      const pending: Awaitable<Answer> = underWay.isClosing
-        ? { kind: 'failure', failure: CLOSING }
-        : admit(settings, arrival);
+      const pending: Awaitable<Answer> = isOpen
+        ? admit(settings, arrival)
+        : { kind: 'failure', failure: CLOSING };
       answer = isThenable(pending) ? await pending : pending;
       if (answer.kind === 'events' && answer.events.length > 0) {
         arrival.genuine = answer.genuine;
@@ -58,7 +55,7 @@ export function createPipeline({ settings, share, underWay, observe }: Parts): R
     const reply = answer.kind === 'handshake' ? answer.reply : toReply(scheme, results, reports);
     const telling = tell(observe, reports, arrival);
     if (telling !== undefined) await telling;
-    underWay.end();
+    if (isOpen) underWay.end();
     return reply;
   };
 }
@@ -68,15 +65,13 @@ function keepAndDispatch(
   arrival: Arrival,
   events: AdmittedEvent[],
 ): Awaitable<Result[]> {
-  const { hold, bytes } = arrival;
-  const room = Math.max(bytes.length, Math.floor(settings.maxBufferedBytes / MOST_REQUESTS));
-  if (!hold.reserve(room)) return events.map(() => ({ failure: BUFFER_FULL }));
-  hold.keep();
+  if (!arrival.takeRoomToWait()) return events.map(() => ({ failure: BUFFER_FULL }));
+  arrival.hold.keep();
   return dispatch(settings, arrival, events);
 }
 
 function toReports(
-  { scheme, writeJobs }: Settings,
+  { scheme, writeJobs, neverRetries }: Settings,
   answer: Answer,
   results: Result[],
   durationMs: number,
@@ -91,6 +86,8 @@ function toReports(
     const event = answer.kind === 'events' ? answer.events[index] : undefined;
     const told = isLate ? { ...result, failure: late } : result;
     const report = toReport(scheme, told, durationMs, answer.genuine, event);
+    // The core found no event to mark as a last chance, but the request was genuine.
+    if (answer.kind === 'failure' && answer.genuine && neverRetries) report.needsResend = true;
     if (answer.kind !== 'handshake') return report;
     return { ...report, status: answer.reply.status, handshake: true };
   });

@@ -23,9 +23,9 @@ const JOB_BUSY: Failure = {
 export async function processJob(parts: Parts, job: unknown): Promise<OutcomeReport> {
   const { settings, underWay, observe } = parts;
   const startedAt = performance.now();
-  underWay.begin();
+  const isOpen = underWay.begin();
   try {
-    const read = underWay.isClosing ? CLOSING : fromJob(settings, job);
+    const read = isOpen ? fromJob(settings, job) : CLOSING;
     const contents = 'code' in read ? undefined : read;
     const result = 'code' in read ? { failure: read } : await run(parts, read);
     const durationMs = performance.now() - startedAt;
@@ -34,7 +34,7 @@ export async function processJob(parts: Parts, job: unknown): Promise<OutcomeRep
     if (isSuccess(result)) return report;
     throw toRejection(result, report);
   } finally {
-    underWay.end();
+    if (isOpen) underWay.end();
   }
 }
 

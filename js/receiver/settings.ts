@@ -12,7 +12,7 @@ import {
   requireFunction,
 } from '../options';
 import { createWriter, type Write } from '../queues/writer';
-import { resolveScheme, type Scheme } from '../schemes';
+import { definitionOf, resolveScheme, type Scheme } from '../schemes';
 import { memoryStore } from '../stores/memory';
 import type { Store } from '../stores/store';
 import type { Handler, ReceiverOptions, SecretsRequest, TenantRequest } from './types';
@@ -40,6 +40,8 @@ export interface Settings {
   retentionMs: number;
   /** How long a delivery that can be retried waits for a turn. */
   patienceMs: number;
+  /** The sender gives every event one try, which is known before a request is verified. */
+  neverRetries: boolean;
   now(): number;
 }
 
@@ -93,6 +95,12 @@ export function readSettings(options: Options): Settings {
   const { names, handlers, otherwise } = readHandlers(options);
   const namespace = readNamespace(options);
   const findSecrets = typeof secrets === 'function' ? secrets : undefined;
+  if (!('secrets' in options) && names.length === 0 && otherwise === undefined) {
+    throw new TypeError(
+      'This receiver can neither take requests nor run jobs. Give a web process `secrets`, and a worker `on` or `otherwise`.',
+    );
+  }
+  const { retries } = definitionOf(scheme);
 
   const gate = openGate(
     scheme,
@@ -136,6 +144,7 @@ export function readSettings(options: Options): Settings {
     ),
     // The other half of the sender's wait is for the handler.
     patienceMs: (1000 * Math.min(scheme.waitSeconds ?? Infinity, USUAL_WAIT_SECONDS)) / 2,
+    neverRetries: retries === false || retries?.attempts === 1,
     now: () => readNow(now?.()),
   };
 }

@@ -18,6 +18,8 @@ type Wake = (hasTurn: boolean) => void;
 export class Turns {
   readonly size: number;
   #held = 0;
+  /** Once requests use these turns, jobs leave them one. Slow jobs would otherwise keep them all out. */
+  #sizeForJobs: number;
   #line: { wake: Wake; deadline: number }[] = [];
   readonly #afterOthers: Wake[] = [];
   /** Runs while there is a line. One timer serves all who wait. */
@@ -27,16 +29,18 @@ export class Turns {
   #isFirstRound = false;
 
   constructor(size: number) {
-    this.size = size;
+    this.size = this.#sizeForJobs = size;
   }
 
   /** Whether the caller got a turn within that time. If so, it must call `give` once. */
   take(patienceMs: number): boolean | Promise<boolean> {
-    if (this.#held < this.size) {
+    const isJob = patienceMs === AFTER_OTHERS;
+    if (!isJob) this.#sizeForJobs = Math.max(this.size - 1, 1);
+    if (this.#held < (isJob ? this.#sizeForJobs : this.size)) {
       this.#held++;
       return true;
     }
-    if (patienceMs === AFTER_OTHERS) return new Promise((wake) => this.#afterOthers.push(wake));
+    if (isJob) return new Promise((wake) => this.#afterOthers.push(wake));
     const now = performance.now();
     if (this.#sweeper === undefined) {
       this.#sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
@@ -48,7 +52,9 @@ export class Turns {
 
   give(): void {
     if (++this.#served >= this.size && this.#isFirstRound) this.#startMeasuring(false);
-    const wake = this.#line.shift()?.wake ?? this.#afterOthers.shift();
+    const wake =
+      this.#line.shift()?.wake ??
+      (this.#held - 1 < this.#sizeForJobs ? this.#afterOthers.shift() : undefined);
     if (wake === undefined) this.#held--;
     else wake(true);
     this.#restIfIdle();

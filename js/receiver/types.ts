@@ -36,12 +36,15 @@ export type Handler<Event = WebhookEvent, Tx = undefined> = {
 // parameters without a type still get theirs from `Handler`.
 type OpenHandler<Event, Tx> = Handler<Event, Tx> | Function;
 
-/** Handlers by event name. Each may name its own event type, unless you name one for them all. */
-export type Handlers<Event = WebhookEvent, Tx = undefined> = {
-  [name: string]: WebhookEvent extends Event ? OpenHandler<Event, Tx> : Handler<Event, Tx>;
+/** Handlers by event name, with one event type for them all. */
+export type Handlers<Event = WebhookEvent, Tx = undefined> = { [name: string]: Handler<Event, Tx> };
+
+/** Handlers by event name, each of which may name its own event type. */
+export type OpenHandlers<Event = WebhookEvent, Tx = undefined> = {
+  [name: string]: OpenHandler<Event, Tx>;
 };
 
-export type UtiliaHandlers<Tx = undefined> = { [name: string]: OpenHandler<AnyUtiliaEvent, Tx> } & {
+export type UtiliaHandlers<Tx = undefined> = OpenHandlers<AnyUtiliaEvent, Tx> & {
   [Name in KnownUtiliaEventName]?: OpenHandler<UtiliaEventOf<Name>, Tx>;
 };
 

@@ -4,12 +4,14 @@ export class UnderWay {
   #closed: Promise<void> | undefined;
   #onIdle: (() => void) | undefined;
 
-  get isClosing(): boolean {
-    return this.#closed !== undefined;
-  }
-
-  begin(): void {
+  /**
+   * Whether the work may start. If so, the caller must call `end` once. Work that is turned away is
+   * not counted, or steady traffic could keep `close` waiting for ever.
+   */
+  begin(): boolean {
+    if (this.#closed !== undefined) return false;
     this.#count++;
+    return true;
   }
 
   end(): void {
@@ -18,7 +20,8 @@ export class UnderWay {
 
   close(): Promise<void> {
     return (this.#closed ??= new Promise((resolve) => {
-      this.#onIdle = resolve;
+      // The last reply has yet to be written, and the caller may exit as soon as this resolves.
+      this.#onIdle = () => setTimeout(resolve, 0);
       if (this.#count === 0) resolve();
     }));
   }
