@@ -18,8 +18,8 @@ import { median, printTable, ratio } from './harness';
 
 const DELIVERIES = 10_000;
 const AT_ONCE = 32;
-const ORM_ROUNDS = 15;
-const ORM_DELIVERIES = 300;
+const ORM_ROUNDS = 11;
+const ORM_DELIVERIES = 250;
 /** A store's capacity on a default pool, so that both sides use the same connections. */
 const CLAIMS_AT_ONCE = 9;
 const MANY_MARKS = 2_000_000;
@@ -149,36 +149,44 @@ const BY_HAND: Record<string, (db: any) => (id: string, write: Write) => Promise
     }),
 };
 
-/** Both sides verify a UTILIA delivery of 1 KB, record it and add one row, with durability on. */
+/** UTILIA does not sign its ids, so a store also marks the body. The code by hand never does. */
+const MARKS_AN_EVENT = { 'standard-webhooks': 1, utilia: 2 } as const;
+
+/** Both sides verify a delivery of 1 KB, record it and add one row, with durability on. */
 export async function orms(): Promise<void> {
   const server = await startPostgres();
   const admin = new pg.Pool({ connectionString: server.url });
   await admin.query(`${PAYMENTS}; CREATE TABLE seen (id text PRIMARY KEY)`);
   const content = JSON.parse(realBody(1000).toString());
+  const key = btoa(KEY);
   let sent = 0;
-  const newRequest = () => webhooks.sign({ ...content, number: sent++ }, KEY, { scheme: 'utilia' });
 
   const rows = [];
-  for (const [name, prepare] of Object.entries(BY_HAND)) {
+  const schemes = Object.keys(MARKS_AN_EVENT) as (keyof typeof MARKS_AN_EVENT)[];
+  const cases = schemes.flatMap((scheme) =>
+    Object.entries(BY_HAND).map(([name, prepare]) => ({ scheme, name, prepare })),
+  );
+  for (const { scheme, name, prepare } of cases) {
+    const newRequest = () => webhooks.sign({ ...content, number: sent++ }, key, { scheme });
     const orm = ON_POSTGRES[name](server.url);
     const once = prepare(orm.db);
     const receiver = createReceiver({
-      scheme: 'utilia',
-      secrets: KEY,
+      scheme,
+      secrets: key,
       store: orm.store(),
       namespace: 'bench',
       otherwise: (event: any, { tx }) => orm.insert(tx, String(event.number)),
     });
     const contenders = [
       async ({ body, headers }: ReturnType<typeof newRequest>) => {
-        const delivery = webhooks.verify(body, headers, KEY, { scheme: 'utilia' });
+        const delivery = webhooks.verify(body, headers, key, { scheme });
         const event: any = delivery.json();
         await once(delivery.id!, async (tx) => orm.insert(tx, String(event.number)));
       },
       (request: ReturnType<typeof newRequest>) => receiver.handle(request),
     ].map((work) => ({ work, rates: [] as number[] }));
     // The first rounds warm up.
-    for (let round = -3; round < ORM_ROUNDS; round++) {
+    for (let round = -2; round < ORM_ROUNDS; round++) {
       for (const { work, rates } of round % 2 ? contenders : contenders.toReversed()) {
         const rate = await rateOf(
           Array.from({ length: ORM_DELIVERIES }, newRequest),
@@ -189,13 +197,23 @@ export async function orms(): Promise<void> {
       }
     }
     const [byHand, ours] = contenders.map(({ rates }) => median(rates));
-    rows.push([name, whole(byHand!), whole(ours!), ratio(ours!, byHand!, 0.8)]);
+    rows.push([
+      name,
+      String(MARKS_AN_EVENT[scheme]),
+      whole(byHand!),
+      whole(ours!),
+      ratio(ours!, byHand!, 0.8),
+    ]);
     await orm.close();
   }
   const { rowCount: written } = await admin.query('SELECT FROM payments');
   await admin.end().then(server.close);
   if (written !== sent) throw new Error(`${sent} deliveries wrote ${written} rows.`);
-  printTable('Deliveries a second on PostgreSQL', ['ORM', 'By hand', 'Its store', 'Ratio'], rows);
+  printTable(
+    'Deliveries a second on PostgreSQL',
+    ['ORM', 'Marks an event', 'By hand', 'Its store', 'Ratio'],
+    rows,
+  );
 }
 
 /** A table in its steady state: a twentieth of its marks have expired, scattered through it. */
@@ -207,7 +225,7 @@ export async function manyMarks(): Promise<void> {
     SELECT md5(n::text)::uuid AS key, NULL::uuid AS fingerprint,
       now() + interval '1 second' * (CASE WHEN n % 20 = 0 THEN -n ELSE n + 3600 END) AS expires_at
     FROM generate_series(1, ${MANY_MARKS}) AS n;
-    ALTER TABLE filled ADD PRIMARY KEY (key);
+    ALTER TABLE filled ADD PRIMARY key (key);
     CREATE INDEX ON filled (expires_at)`);
   const expired = async (): Promise<number> =>
     (await pool.query('SELECT count(*)::int FROM filled WHERE expires_at <= now()')).rows[0].count;

@@ -97,6 +97,14 @@ describe('postgresStore', { skip: noPostgres() }, () => {
     await complete();
   });
 
+  test('a query that `pg` gave up on is not committed, though the server finishes it', async (t) => {
+    const [store, wanted] = [postgresStore(openPool(t, { query_timeout: 300 })), entry()];
+    const { tx, complete } = await store.claim(wanted);
+    await assert.rejects(tx.query('SELECT pg_sleep(0.75)'), /timeout/);
+    await assert.rejects(complete());
+    await eventually(async () => (await stateOf(store, wanted)) === 'free');
+  });
+
   test('a savepoint takes back a query that failed in the client', async (t) => {
     const { tx, complete } = await postgresStore(openPool(t)).claim(entry());
     await tx.query('SAVEPOINT mine');

@@ -88,8 +88,8 @@ function plain(db, raw, store, close) {
   };
 }
 
-export function prisma(provider, adapter) {
-  const db = new (requireVendor(generatePrisma(provider)).PrismaClient)({ adapter });
+export function prisma(provider, adapter, settings = {}) {
+  const db = new (requireVendor(generatePrisma(provider)).PrismaClient)({ adapter, ...settings });
   return {
     db,
     store: (options) => prismaStore(db, options),

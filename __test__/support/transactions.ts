@@ -68,20 +68,6 @@ export function transactions(open, count, mishaps = {}) {
     );
   });
 
-  test('a claim outlives the limits that the library sets on its transactions', async (t) => {
-    const orm = open(t);
-    const store = orm.store();
-    await store.ready();
-    t.mock.timers.enable({ apis: ['setTimeout'] });
-    const claim = await store.claim(entry());
-    t.mock.timers.tick(59_000);
-    t.mock.timers.reset();
-    const { id } = event();
-    await orm.insert(claim.tx, id);
-    await claim.complete();
-    assert.equal(await count(id), 1);
-  });
-
   test('a mark that has expired is pruned, and no other', async (t) => {
     const orm = open(t);
     const [store, old, live] = [orm.store({ table: 'pruned' }), entry({ retentionMs: 1 }), entry()];
@@ -89,13 +75,10 @@ export function transactions(open, count, mishaps = {}) {
     await setTimeout(5);
     await store.ready();
     const { id } = event();
-    await eventually(async () => {
-      await orm.raw(
-        orm.db,
-        `INSERT INTO payments SELECT '${id}', '${id}' FROM pruned WHERE pruned.key = '${old.key}'`,
-      );
-      return true;
-    });
+    await orm.raw(
+      orm.db,
+      `INSERT INTO payments SELECT '${id}', '${id}' FROM pruned WHERE pruned.key = '${old.key}'`,
+    );
     assert.deepEqual([await count(id), await stateOf(store, live)], [0, 'duplicate']);
   });
 

@@ -58,10 +58,10 @@ function toSession(client: Client): Session<{ query: Query }> {
 
   return {
     tx: { query: withCallback((...args) => handler.query(...args)) },
-    batches: true,
     run: (...statements) => run(statements),
     commit: (...statements) => run(statements, ['COMMIT']),
     rollback: (...statements) => run(statements, ['ROLLBACK']),
+    endWith: (...statements) => run([], statements),
     lend: () => handler,
     drop() {
       if (isHeld) discard(client);

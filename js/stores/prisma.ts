@@ -43,11 +43,7 @@ export function prismaStore<Tx>(
     throw new TypeError('prismaStore needs a PrismaClient, and not one of its transactions.');
   const client = prisma as unknown as Internals;
   const { adapter } = client._engineConfig;
-  if (
-    /-(d1|neon-http|better-sqlite3)$|^@prisma\/adapter-planetscale$/.test(
-      adapter?.adapterName ?? '',
-    )
-  ) {
+  if (/-(d1|better-sqlite3)$/.test(adapter?.adapterName ?? '')) {
     throw new TypeError(
       `${adapter!.adapterName} cannot give a handler a transaction of its own. Use @prisma/adapter-pg, -mariadb or -libsql, or redisStore.`,
     );

@@ -2,7 +2,7 @@
 // goes by what the server says of the transaction, never by what a query says.
 import { ignore } from '../../deadline';
 import { USED_LATE, type Traffic } from '../sql/driver';
-import type { Client, Query } from './client';
+import { hangUp, type Client, type Query } from './client';
 
 const ENDED_EARLY =
   '`tx` is in a transaction already, which the receiver ends, and this one has ended early. Throw to roll back, or use a SAVEPOINT.';
@@ -24,12 +24,14 @@ export class HandlerQueries implements Traffic {
   running = 0;
   ended = 0;
   isClosed = false;
+  readonly #client: Client;
   readonly #send: Query;
   readonly #state: { status: string };
   #hasEndedEarly = false;
   #last: Promise<unknown> | undefined;
 
   constructor(client: Client, send: Query) {
+    this.#client = client;
     this.#send = send;
     this.#state = stateOf(client);
   }
@@ -71,18 +73,22 @@ export class HandlerQueries implements Traffic {
     try {
       return await this.#send(...args);
     } catch (error) {
-      try {
-        // An error comes before the server's word on the transaction, which an empty query waits for.
-        await this.#send('');
-        // It failed in the client. Failing the transaction too gives it the same meaning as any
-        // other failure: nothing commits, unless the handler goes back to a savepoint.
-        if (this.#state.status === 'T') await this.#send(ABORT);
-      } catch {
-        // Either way the transaction is lost, which is the aim.
-      }
+      await this.#abort();
       throw error;
     } finally {
       this.#hasEndedEarly ||= this.#state.status === 'I';
     }
+  }
+
+  /** Gives a failure in the client the meaning of any other: nothing commits, short of a savepoint. */
+  async #abort(): Promise<void> {
+    try {
+      // An error comes before the server's word on the transaction, which an empty query waits for.
+      await this.#send('');
+    } catch {
+      // As after `query_timeout`, when the query runs on and nobody knows what it will have done.
+      return hangUp(this.#client);
+    }
+    if (this.#state.status === 'T') await (this.#send(ABORT) as Promise<unknown>).catch(ignore);
   }
 }

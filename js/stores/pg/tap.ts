@@ -18,6 +18,8 @@ interface Followed {
   /** Its `release` at the time, which tells this checkout from a later one. */
   checkout?: unknown;
   handler?: HandlerQueries;
+  /** What to send in place of the ORM's COMMIT. */
+  ending?: string | undefined;
 }
 
 // For all pools, so that two copies of this package or two pools never share a label.
@@ -70,6 +72,17 @@ function wrap(client: Client, beginning: Map<Client, number>): void {
     return Array.isArray(results) ? results.at(-1) : results;
   });
   const sendHandlers = withCallback((...args) => current!.handler!.query(...args));
+  const sendEnding = withCallback(async () => {
+    const { ending } = current!;
+    current!.ending = undefined;
+    try {
+      return await sendOurs(ending);
+    } catch (error) {
+      // After a failed COMMIT, an ORM takes the transaction to be over.
+      await (send('ROLLBACK') as Promise<unknown>).catch(ignore);
+      throw error;
+    }
+  });
   const sendBegin = withCallback(async (...args) => {
     const checkout = client.release;
     beginning.set(client, performance.now());
@@ -89,6 +102,7 @@ function wrap(client: Client, beginning: Map<Client, number>): void {
     const config = args[0] as string | { text?: unknown } | undefined;
     const text = typeof config === 'string' ? config : config?.text;
     if (typeof text !== 'string') return send(...args);
+    if (current?.ending && /^commit\b/i.test(text)) return sendEnding(...args);
     const ours = text.startsWith(LABEL) && followed.get(text.slice(0, text.indexOf('*/') + 2));
     if (!ours) return /^begin;?$/i.test(text) ? sendBegin(...args) : send(...args);
     current = Object.assign(ours, { client, send, checkout: client.release });
@@ -120,6 +134,7 @@ function follow(upkeep: Upkeep): Line {
       if (line.client === undefined) throw new TypeError(NOT_ITS_POOL);
       return rows;
     },
+    replaceCommit: (statements) => void (line.ending = statements.join(';\n')),
     lend: () => (line.handler = new HandlerQueries(line.client!, line.send!)),
     drop() {
       const { client } = line;
@@ -128,6 +143,7 @@ function follow(upkeep: Upkeep): Line {
     },
     end() {
       line.handler?.close();
+      line.ending = undefined;
       followed.delete(label);
     },
   };

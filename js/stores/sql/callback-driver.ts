@@ -31,6 +31,8 @@ export interface Tap {
 export interface Line {
   /** Sends statements that the tap will know for ours. It joins them into one round trip. */
   send(statements: string[], query: (text: string) => Awaitable<unknown>): Promise<unknown>;
+  /** Has these statements sent in place of the library's COMMIT. */
+  replaceCommit(statements: string[]): void;
   lend(): Traffic;
   drop(): boolean;
   /** The transaction is over. */
@@ -87,7 +89,10 @@ function toSession<Tx>(adapter: Adapter<Tx>, tx: Tx, callback: Callback): Sessio
   outcome.then(settled, settled);
 
   async function query(text: string): Promise<unknown> {
-    if (!isOver) return adapter.query(tx, text);
+    return isOver ? failAsOver() : adapter.query(tx, text);
+  }
+
+  async function failAsOver(): Promise<never> {
     if (hasSettled) await outcome;
     throw new Error(
       'The client ended the transaction before its callback had resolved. The store needs one that waits for an async callback.',
@@ -101,17 +106,27 @@ function toSession<Tx>(adapter: Adapter<Tx>, tx: Tx, callback: Callback): Sessio
     return Array.isArray(result) ? result : [];
   }
 
+  function commit(): Promise<unknown> {
+    if (isOver) return failAsOver();
+    isOver = true;
+    callback.commit();
+    return outcome;
+  }
+
   return {
     tx: adapter.confine?.(tx, () => isOver) ?? tx,
-    batches: line !== undefined,
     run,
-    async commit(...statements) {
+    commit: async (...statements) => {
       const rows = await run(...statements);
-      isOver = true;
-      callback.commit();
-      await outcome;
+      await commit();
       return rows;
     },
+    endWith:
+      line &&
+      ((...statements) => {
+        line.replaceCommit(statements);
+        return commit();
+      }),
     async rollback(...statements) {
       try {
         return await run(...statements);

@@ -7,7 +7,7 @@ import type { Hold } from './dialect';
 import type { Session, Traffic } from './driver';
 
 const STARVED =
-  "No query was running on `tx`. If the handler also uses the pool or the ORM's own client, it may have been waiting for a connection that a claim holds: use `tx` for every query or, behind a pooler such as PgBouncer, set the store's `connections` to the pooler's pool size.";
+  "If the handler also uses the pool or the ORM's own client, it may have been waiting for a connection that a claim holds: use `tx` for every query or, behind a pooler such as PgBouncer, set the store's `connections` to the pooler's pool size.";
 
 export function toClaim<Tx>(database: Database<Tx>, session: Session<Tx>, hold: Hold): Claim<Tx> {
   const traffic = session.lend();

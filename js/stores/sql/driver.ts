@@ -6,11 +6,11 @@ export type Row = Record<string, unknown>;
 export interface Session<Tx = unknown> {
   /** What a handler writes through. */
   readonly tx: Tx;
-  /** Whether several statements go in one round trip. */
-  readonly batches: boolean;
   run(...statements: string[]): Promise<Row[]>;
   /** Runs the statements, then commits. */
   commit(...statements: string[]): Promise<Row[]>;
+  /** Ends with these statements, of which one is COMMIT, in one round trip. Not every driver can. */
+  endWith?: ((...statements: string[]) => Promise<unknown>) | undefined;
   /** Runs the statements, then rolls back. */
   rollback(...statements: string[]): Promise<Row[]>;
   /** Starts the handler's turn. Gives its queries, where the driver can see them. */

@@ -58,9 +58,9 @@ function marksIn(name: TableName, role: string): Marks {
   function mark(entry: StoreEntry): string {
     const hashes = hashesOf(entry);
     return `INSERT INTO ${table} AS mark (key, fingerprint, expires_at)
-      SELECT key, ${hashLiteral(entry.fingerprint)}::uuid, now() + interval '${Number(entry.retentionMs)} milliseconds'
-      FROM unnest('{${hashes.map(checkHash).join()}}'::uuid[]) AS key
-      WHERE (SELECT ${hashes.map(tryLock).join(' AND ')})
+      SELECT unnest('{${hashes.map(checkHash).join()}}'::uuid[]), ${hashLiteral(entry.fingerprint)}::uuid,
+        now() + interval '${Number(entry.retentionMs)} milliseconds'
+      WHERE ${hashes.map(tryLock).join(' AND ')}
       ON CONFLICT (key) DO UPDATE SET fingerprint = excluded.fingerprint, expires_at = excluded.expires_at
       WHERE mark.expires_at <= now()`;
   }
@@ -116,12 +116,19 @@ function marksIn(name: TableName, role: string): Marks {
 function hold(session: Session, table: string, hashes: string[], began: Row): Hold {
   const pid = Number(began.pid);
   const xid = `'${Number(began.xid)}'::xid`;
-  const restore = `${restoring('role', began.role)}, ${restoring('search_path', began.path)}`;
+  const [role, path] = [String(began.role), String(began.path)];
   return {
+    // The session gets back its role and its path, so that a handler's plain SET reaches no later
+    // user of the connection. The handler's values stand until the commit, for deferred triggers.
     commit: () =>
-      session.batches
-        ? session.commit(ALLOW_COMMIT, `SELECT ${restore}`)
-        : session.commit(`DO $$ BEGIN EXECUTE '${ALLOW_COMMIT}'; PERFORM ${restore}; END $$`),
+      session.endWith?.(
+        ALLOW_COMMIT,
+        'COMMIT',
+        `SET role = ${literal(role)}`,
+        `SET search_path = ${pathLiterals(path)}`,
+      ) ??
+      session.commit(`DO $$ BEGIN EXECUTE '${ALLOW_COMMIT}';
+        PERFORM ${restoreAtCommit('role', role)}, ${restoreAtCommit('search_path', path)}; END $$`),
 
     rollback: () => session.rollback(),
 
@@ -145,12 +152,19 @@ function hold(session: Session, table: string, hashes: string[], began: Row): Ho
   };
 }
 
-/**
- * Gives the session back the setting that it had, so that a handler's plain SET reaches no later
- * user of the connection. The handler's value stands until the commit, for its deferred triggers.
- */
-function restoring(setting: string, value: unknown): string {
-  const [now, before] = [`current_setting('${setting}')`, literal(String(value))];
+/** The schemas of a search path as SET takes them, which costs a quarter of `set_config`. */
+function pathLiterals(path: string): string {
+  const names = (path.match(/"(?:[^"]|"")*"|[^,\s]+/g) ?? ['""']).map((name) =>
+    name.startsWith('"')
+      ? name.slice(1, -1).replaceAll('""', '"')
+      : name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
+  );
+  return names.map(literal).join();
+}
+
+/** Sets the session's value, and then the present one for the rest of the transaction. */
+function restoreAtCommit(setting: string, value: string): string {
+  const [now, before] = [`current_setting('${setting}')`, literal(value)];
   return `CASE WHEN ${now} <> ${before} THEN
     set_config('${setting}', ${now} || left(set_config('${setting}', ${before}, false), 0), true) END`;
 }
