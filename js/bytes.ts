@@ -4,7 +4,8 @@ export { isBytes } from './values';
 const NodeBuffer: BufferConstructor | undefined = globalThis.Buffer;
 
 const LONG_TEXT = 2048;
-const MOST_BYTES_A_UNIT = 3;
+/** In UTF-8, for each unit of a string's length. */
+export const MOST_BYTES_A_UNIT = 3;
 /** How many arguments a call can safely take. */
 const SPREAD_BYTES = 8192;
 

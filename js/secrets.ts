@@ -3,6 +3,7 @@ import { MAX_SECRETS } from './engine';
 import type { Failure } from './engine/answers';
 import type { FlatSecrets } from './engine/binding';
 import { toError } from './errors';
+import { isDate } from './values';
 
 export function requireSecrets(secrets: unknown): FlatSecrets {
   const flat = flattenSecrets(secrets);
@@ -29,9 +30,14 @@ export function flattenSecrets(secrets: unknown): FlatSecrets | Failure {
       };
     }
     const { secret, validUntil } = entry as { secret: unknown; validUntil: unknown };
-    flat.push(secret ?? '', validUntil);
+    flat.push(secret ?? '', snapshot(validUntil));
   }
   return flat;
+}
+
+/** WebAssembly may read a prepared key's arguments again, by when a `Date` could have changed. */
+function snapshot(value: unknown): unknown {
+  return typeof value === 'object' && isDate(value) ? new Date(value) : value;
 }
 
 function findProblem(entry: NonNullable<unknown>): string | undefined {

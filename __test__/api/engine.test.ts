@@ -14,12 +14,15 @@ const scheme = defineScheme({
 });
 
 test('verifiers, definitions and marks outlive a body that is larger than the memory that is kept', async () => {
-  const [verifier, { send }] = [createVerifier({ scheme, secrets: KEY }), recording({ scheme })];
+  const validUntil = new Date(Date.now() + 600_000);
+  const verifier = createVerifier({ scheme, secrets: { secret: KEY, validUntil } });
+  const { send } = recording({ scheme });
   const content = event();
   const small = signed(scheme, content);
   const delivery = verifier.verify(small.body, small.headers);
   assert.equal(await send(small), '200 handled');
 
+  validUntil.setTime(0);
   const large = signed(scheme, Buffer.alloc(40 << 20, ' '));
   assert.equal(verifier.verify(large.body, large.headers).secretIndex, 0);
   assert.deepEqual([delivery.id, verifier.parse(small.body, small.headers)], [content.id, content]);

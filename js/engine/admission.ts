@@ -1,5 +1,5 @@
 // Names the columns of the rows in which a delivery's events cross.
-import type { Admission, AdmittedEvent, Marks, Route } from './answers';
+import type { Admission, AdmittedEvent, Failure, Marks, Route } from './answers';
 
 type MarksRow = [
   scope: string,
@@ -18,6 +18,7 @@ type EventRow = [
   marks: MarksRow | null,
   range: [start: number, end: number] | null,
   isLastChance: boolean,
+  failure: Failure | null,
 ];
 
 type EventsRow = [
@@ -45,7 +46,15 @@ export function readAdmission(written: WrittenAdmission): Admission {
   };
 }
 
-function readEvent([id, type, route, marks, range, isLastChance]: EventRow): AdmittedEvent {
+function readEvent([
+  id,
+  type,
+  route,
+  marks,
+  range,
+  isLastChance,
+  failure,
+]: EventRow): AdmittedEvent {
   return {
     id: id ?? undefined,
     type: type ?? undefined,
@@ -53,6 +62,7 @@ function readEvent([id, type, route, marks, range, isLastChance]: EventRow): Adm
     marks: marks === null ? undefined : readMarks(marks),
     range: range ?? undefined,
     isLastChance: isLastChance || undefined,
+    failure: failure ?? undefined,
   };
 }
 

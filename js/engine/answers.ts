@@ -68,6 +68,8 @@ export interface AdmittedEvent {
   range?: [start: number, end: number];
   /** The sender will not send this event again by itself. */
   isLastChance?: true;
+  /** For an item of a batch that cannot run. The others still do. */
+  failure?: Failure;
 }
 
 /** What is known of a request once its signature has passed. */
@@ -86,7 +88,12 @@ export interface HandshakeReply {
   body: string;
 }
 
-type Failed = { kind: 'failure'; failure: Failure; genuine?: Genuine };
+type Failed = {
+  kind: 'failure';
+  failure: Failure;
+  genuine?: Genuine;
+  event?: Pick<AdmittedEvent, 'id' | 'type'>;
+};
 type Answered = { kind: 'handshake'; reply: HandshakeReply; genuine?: Genuine };
 
 /** What the headers and the clock say, before any of the body is read. */

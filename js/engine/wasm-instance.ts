@@ -1,9 +1,9 @@
 // Moves one call's values in and out of WebAssembly. crates/wasm describes the layout.
+import { MOST_BYTES_A_UNIT } from '../bytes';
 import { isBytes, isDate } from '../values';
 
 const [ABSENT, NUMBER, DATE, TEXT, BYTES, METHODS] = [0, 1, 2, 3, 4, 5];
 const HEAD_BYTES = 9;
-const MOST_BYTES_A_UNIT = 3;
 
 interface Exports {
   memory: { buffer: ArrayBuffer };

@@ -34,7 +34,8 @@ function dispatchOne(
   event: AdmittedEvent,
   patienceMs: number,
 ): Awaitable<Result> {
-  const { route, marks } = event;
+  const { route, marks, failure } = event;
+  if (failure !== undefined) return { failure };
   if (route === 'sample') return SAMPLE;
   if (route === 'ignored')
     return marks?.isTimed ? rememberIgnored(settings, source, marks, patienceMs) : IGNORED;

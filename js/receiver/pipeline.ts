@@ -83,7 +83,12 @@ function toReports(
       : undefined;
   return results.map((result, index) => {
     const isLate = late !== undefined && isSuccess(result) && result.failure === undefined;
-    const event = answer.kind === 'events' ? answer.events[index] : undefined;
+    const event =
+      answer.kind === 'events'
+        ? answer.events[index]
+        : 'event' in answer
+          ? answer.event
+          : undefined;
     const told = isLate ? { ...result, failure: late } : result;
     const report = toReport(scheme, told, durationMs, answer.genuine, event);
     // The core found no event to mark as a last chance, but the request was genuine.

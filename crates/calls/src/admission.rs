@@ -17,12 +17,12 @@ struct Rows<'a>(&'a [Event]);
 impl Serialize for Rows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.iter().map(|event| {
-            let Event { id, kind, route, marks, range, is_last_chance } = event;
+            let Event { id, kind, route, marks, range, is_last_chance, failure } = event;
             let marks = marks.as_ref().map(|it| {
                 let links = Some(&it.links).filter(|links| !links.is_empty());
                 (it.scope, it.key, it.fingerprint, it.is_timed, links, it.former_key, it.pin)
             });
-            (id, kind, route, marks, range, is_last_chance)
+            (id, kind, route, marks, range, is_last_chance, failure)
         }))
     }
 }

@@ -63,12 +63,22 @@ pub fn label_in<'json>(
     source: &Option<Source>,
     fields: &Fields<'_, 'json>,
 ) -> Option<Cow<'json, str>> {
-    match &source.as_ref()?.fields[..] {
-        [path] => fields.label(path),
-        paths => {
-            let labels: Vec<_> = paths.iter().map(|path| fields.label(path)).collect();
-            let texts: Vec<_> = labels.iter().map(|it| it.as_deref().unwrap_or_default()).collect();
-            labels.first()?.as_ref().map(|_| texts.join(".").into())
-        }
+    let Source { fields: paths, is_id, .. } = source.as_ref()?;
+    let (first, others) = paths.split_first()?;
+    let first = fields.label(first)?;
+    if others.is_empty() {
+        return Some(first);
     }
+    // A fraction or a boolean is no label alone, but here it may be what tells two events apart.
+    let part = |path: &String| {
+        let json = fields.get(path).filter(|json| *json != "null");
+        json.map_or(Cow::Borrowed(""), |json| fields::to_label(json).unwrap_or(json.into()))
+    };
+    // Two ids must not become one because a dot has moved from one part to the next.
+    let escape = |part: Cow<str>| match is_id {
+        true => part.replace('%', "%25").replace('.', "%2E"),
+        false => part.into_owned(),
+    };
+    let parts: Vec<_> = std::iter::once(first).chain(others.iter().map(part)).map(escape).collect();
+    Some(parts.join(".").into())
 }

@@ -23,6 +23,7 @@ pub enum Failure {
     SignatureInvalid,
     BodyInvalid,
     // Only a receiver gives the rest.
+    BatchTooLarge,
     IdMissing,
     TypeMissing,
     TenantMissing,
@@ -98,6 +99,7 @@ impl Failure {
                 ("WEBHOOK_SIGNATURE_INVALID", Request)
             }
             Self::BodyInvalid => ("WEBHOOK_BODY_INVALID", Receiver),
+            Self::BatchTooLarge => ("WEBHOOK_BODY_TOO_LARGE", Receiver),
             Self::IdMissing => ("WEBHOOK_ID_MISSING", Receiver),
             Self::TypeMissing => ("WEBHOOK_TYPE_MISSING", Receiver),
             Self::TenantMissing => ("WEBHOOK_TENANT_MISSING", Receiver),

@@ -8,6 +8,8 @@ pub const MAX_PUBLIC_KEY_TRIES: usize = 4;
 pub const MAX_HEADER_BYTES: usize = 8 << 10;
 /// A signed form is sorted before its signature is known to be good.
 pub const MAX_FORM_FIELDS: usize = 10_000;
+/// Each costs a receiver far more memory than its few bytes of the body.
+pub const MAX_BATCH_ITEMS: usize = 10_000;
 pub const MAX_PROBE_BYTES: usize = 4 << 10;
 /// The last millisecond of the year 9999. No tolerance lets a later time pass.
 pub const LATEST_MS: f64 = 253_402_300_799_999.0;

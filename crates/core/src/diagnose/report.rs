@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use crate::failure::{Blame, Failure, SecretProblem, SetupProblem};
-use crate::limits::{MAX_FORM_FIELDS, MAX_PUBLIC_KEY_TRIES, MAX_SECRETS, MAX_SIGNATURES};
+use crate::limits::{
+    MAX_BATCH_ITEMS, MAX_FORM_FIELDS, MAX_PUBLIC_KEY_TRIES, MAX_SECRETS, MAX_SIGNATURES,
+};
 use crate::scheme::Scheme;
 use crate::scheme::definition::{TimestampFormat, Unit, headers_of};
 
@@ -65,6 +67,15 @@ pub fn message(scheme: &Scheme, failure: Failure) -> String {
              body could have been moved into it. Have the sender use ids without that mark.",
             id_headers()
         ),
+        Failure::TimestampMissing
+            if scheme.timestamp.as_ref().is_some_and(|it| it.field.is_some()) =>
+        {
+            format!(
+                "The signature is genuine, but the request has no {}, so it could be a replay. If you \
+             signed it yourself, put the time there.",
+                timestamp_place(scheme)
+            )
+        }
         Failure::TimestampMissing => format!(
             "The request has no {}, which {name} signs. Check that no proxy drops or rewrites it.",
             timestamp_place(scheme)
@@ -124,9 +135,9 @@ pub fn message(scheme: &Scheme, failure: Failure) -> String {
              that you register, percent-escape spaces, braces and brackets."
         ),
         Failure::BodyUnsigned => format!(
-            "The signature cannot cover this body: it is not a form of up to {MAX_FORM_FIELDS} \
-             fields, and the address does not hold its hash. Check that `url` has the request's \
-             query, and that nothing changes the body on the way."
+            "The signature cannot cover this body. It must be a form of up to {MAX_FORM_FIELDS} \
+             fields whose names start with letters, or the address must hold its hash. Check that \
+             `url` has the request's query, and that nothing changes the body on the way."
         ),
         Failure::SignatureInvalid => format!(
             "No signature matches a live key: the request is forged, the key is not this \
@@ -138,6 +149,10 @@ pub fn message(scheme: &Scheme, failure: Failure) -> String {
         Failure::BodyInvalid => "The signature is genuine, but the body is not a JSON object or \
             array in UTF-8. Set the sender to send JSON, or call verify() and read delivery.body."
             .into(),
+        Failure::BatchTooLarge => format!(
+            "The signature is genuine, but the batch has more than {MAX_BATCH_ITEMS} events. Have \
+             the sender send smaller batches, or read this one with webhooks.parse."
+        ),
         Failure::IdMissing => format!(
             "The signature is genuine, but the request has no {} header, so it cannot be told \
              from a repeat. Check that no proxy drops that header.",
@@ -196,8 +211,8 @@ fn setup_advice(name: &str, problem: SetupProblem) -> String {
              different events never have the same bytes, or else 'never', which runs every delivery."
         ),
         SetupProblem::NeedsOtherwise => format!(
-            "{name} gives its events no type, so no handler in `on` can be chosen. Use `otherwise`, \
-             or add `type` to your definition."
+            "{name} gives its events no type, so no handler in `on` can be chosen. Use `otherwise`. \
+             If the definition is your own, you can add `type` to it instead."
         ),
         SetupProblem::NeedsUrl => format!(
             "{name} signs the address that it calls. Set `url` to that address exactly as you \

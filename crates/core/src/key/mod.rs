@@ -79,11 +79,20 @@ pub fn signing_keys<'a>(
     scheme: &Scheme,
     secrets: &[Secret<'a>],
 ) -> Result<Vec<Key<KeyBytes<'a>>>, Failure> {
+    // A private key may be shown after a word of its own, such as whsk_. No encoding of one has a _.
+    let bare = |secret: &Secret<'a>| match secret.text.split_once('_') {
+        Some((_, text)) if scheme.algorithm.has_public_keys() => Secret { text, ..*secret },
+        _ => *secret,
+    };
     let mut keys = Vec::new();
-    for_each_key(scheme, secrets, |key, is_second_reading| {
-        keys.extend((!is_second_reading).then_some(key));
-        Ok(())
-    })?;
+    for_each_key(
+        scheme,
+        &secrets.iter().map(bare).collect::<Vec<_>>(),
+        |key, is_second_reading| {
+            keys.extend((!is_second_reading).then_some(key));
+            Ok(())
+        },
+    )?;
     Ok(keys)
 }
 

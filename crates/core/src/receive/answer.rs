@@ -32,6 +32,8 @@ pub enum Admission {
         failure: Report,
         #[serde(skip_serializing_if = "Option::is_none")]
         genuine: Option<Verified>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        event: Option<Labels>,
     },
     Handshake {
         reply: Reply,
@@ -66,6 +68,15 @@ pub struct Event {
     pub marks: Option<Marks>,
     pub range: Option<[usize; 2]>,
     pub is_last_chance: bool,
+    pub failure: Option<Report>,
+}
+
+#[derive(Serialize)]
+pub struct Labels {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
 }
 
 #[derive(Serialize)]

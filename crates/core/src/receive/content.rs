@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::answer::{Event, Reply, Verified};
+use super::answer::{Event, Labels, Reply, Verified};
 use super::events::Events;
 use super::handshake::Candidate;
 use super::options::TenantOption;
 use super::setup::Setup;
 use crate::algorithm::VerifyingKey;
-use crate::event::label_in;
+use crate::body::fields::to_label;
+use crate::event::{event_id, event_type, label_in};
 use crate::failure::Failure;
 use crate::request::Request;
+use crate::scheme::Scheme;
 
 pub enum Content {
     Handshake(Reply),
@@ -55,4 +57,11 @@ pub fn read(
     let signed_at_ms = genuine.signed_at.unwrap_or_default();
     let events = Events { setup, scope, request, signed_at_ms };
     events.read(&fields).map(Content::Events)
+}
+
+/// For the report of a genuine request that cannot run.
+pub fn labels(scheme: &Scheme, request: &Request) -> Labels {
+    let [id, kind] = [event_id, event_type]
+        .map(|read| Some(to_label(&read(scheme, request.headers, request.body)?)?.into_owned()));
+    Labels { id, kind }
 }

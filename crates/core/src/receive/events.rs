@@ -9,8 +9,10 @@ use super::marks::{Scope, Subject};
 use super::route::Route;
 use super::setup::Setup;
 use crate::body::fields::{self, Fields};
+use crate::diagnose::Report;
 use crate::event::label_in;
 use crate::failure::Failure;
+use crate::limits::MAX_BATCH_ITEMS;
 use crate::request::Request;
 use crate::scheme::definition::headers_of;
 
@@ -33,6 +35,9 @@ impl Events<'_> {
         let Some(items) = array.and_then(fields::items) else {
             return Ok(vec![self.event(fields, body, None)?]);
         };
+        if items.len() > MAX_BATCH_ITEMS {
+            return Err(Failure::BatchTooLarge);
+        }
         let whole = Sha256::digest(body).into();
         let read_item = |(index, item): (usize, &str)| {
             let fields = self.setup.fields_of(item.as_bytes()).unwrap_or_default();
@@ -56,14 +61,15 @@ impl Events<'_> {
         let id = label(&scheme.id, &scheme.places.id);
         let kind = label(&scheme.event_type, &scheme.places.event_type);
         let route = match self.is_skipped_sample(fields) {
-            true => Route::Sample,
-            false => match setup.router.route(scheme, kind.as_deref(), fields) {
-                // One item with no type must not keep the rest of its batch from ever running.
-                Err(_) if in_batch.is_some() && scheme.places.event_type.is_empty() => {
-                    Route::Ignored
-                }
-                route => route?,
-            },
+            true => Ok(Route::Sample),
+            false => setup.router.route(scheme, kind.as_deref(), fields),
+        };
+        // One item with no type fails, but must not keep the rest of its batch from running.
+        let (route, failure) = match route {
+            Err(failure) if in_batch.is_some() => {
+                (Route::Ignored, Some(Report::new(scheme, failure)))
+            }
+            route => (route?, None),
         };
 
         let [id_bytes, kind_bytes] = [&id, &kind].map(|it| it.as_deref().unwrap_or("").as_bytes());
@@ -88,7 +94,7 @@ impl Events<'_> {
         };
         let is_last_chance = self.is_never_retried(kind.as_deref());
         let (id, kind) = (id.map(Cow::into_owned), kind.map(Cow::into_owned));
-        Ok(Event { id, kind, route, marks, range: None, is_last_chance })
+        Ok(Event { id, kind, route, marks, range: None, is_last_chance, failure })
     }
 
     fn is_skipped_sample(&self, fields: &Fields) -> bool {

@@ -16,6 +16,7 @@ use crate::key::{Keys, Secret};
 use crate::limits::MAX_PROBE_BYTES;
 use crate::request::{Clock, Request};
 use crate::scheme::Scheme;
+use crate::scheme::definition::Duplicates;
 use crate::scheme::handshake::Handshake;
 use crate::verify::{check_headers, verify_with_key};
 
@@ -96,7 +97,9 @@ impl Gate {
                     .unwrap_or(Err(failure))
                 {
                     Ok(reply) => Admission::Handshake { reply, genuine: None },
-                    Err(it) => Admission::Failure { failure: self.report(it), genuine: None },
+                    Err(it) => {
+                        Admission::Failure { failure: self.report(it), genuine: None, event: None }
+                    }
                 };
             }
         };
@@ -109,7 +112,11 @@ impl Gate {
         match content::read(&self.setup, request, key, &mut genuine) {
             Ok(Content::Events(events)) => Admission::Events { genuine, events },
             Ok(Content::Handshake(reply)) => Admission::Handshake { reply, genuine: Some(genuine) },
-            Err(it) => Admission::Failure { failure: self.report(it), genuine: Some(genuine) },
+            Err(failure) => {
+                let (failure, event) =
+                    (self.report(failure), Some(content::labels(scheme, request)));
+                Admission::Failure { failure, genuine: Some(genuine), event }
+            }
         }
     }
 
@@ -127,7 +134,8 @@ impl Gate {
         // A tenant that only the sender's header names is reported, but scopes nothing.
         let scopes = options.tenant == TenantOption::Function || scheme.signs_tenant();
         let scope = self.setup.scope(signed, if scopes { tenant } else { "" });
-        let keys = scope.keys_of(*policy, id.as_bytes()).filter(|_| scheme.id.is_some());
+        let can_be_found = scheme.id.is_some() || policy.duplicates == Duplicates::Never;
+        let keys = scope.keys_of(*policy, id.as_bytes()).filter(|_| can_be_found);
         keys.ok_or(Failure::Setup(SetupProblem::CannotForget))
     }
 

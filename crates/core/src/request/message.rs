@@ -63,6 +63,10 @@ fn signed_form(scheme: &Scheme, request: &Request) -> Result<Option<Vec<u8>>, Fa
         None if body.is_empty() || form::is_form(scheme.forms, body) => form::signed_text(body),
         None => None,
     };
+    // The end of a query, such as the 2 of ?shop=12, could pose as a field that sorts first.
+    let could_end_query =
+        |text: &Vec<u8>| !query.is_empty() && text.first().is_some_and(|&byte| byte < b'A');
+    let text = text.filter(|text| !could_end_query(text));
     let failure = if body.is_empty() { Failure::BodyDrained } else { Failure::BodyUnsigned };
     text.map(Some).ok_or(failure)
 }

@@ -34,8 +34,7 @@ pub fn check_headers(
     if envelope.timestamps_conflict {
         return Err(Failure::TimestampsConflict);
     }
-    // That zero could be the last byte of the body.
-    if scheme.timestamp_follows_body && text.starts_with(b"0") {
+    if scheme.refuses_leading_zero && text.starts_with(b"0") {
         return Err(Failure::TimestampMalformed);
     }
     check(text, format.unit, clock).map(Some)

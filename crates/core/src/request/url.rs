@@ -99,7 +99,7 @@ impl<'a> Url<'a> {
             _ => false,
         };
         let could_hold_a_start = |text: &str| {
-            text.contains(|char: char| char == '{' || char.is_ascii_whitespace())
+            text.bytes().any(|byte| byte == b'{' || byte.is_ascii_whitespace())
                 || text.ends_with('[')
                 || text.ends_with("[]")
         };
@@ -113,7 +113,7 @@ pub fn query_of(url_or_path: &str) -> &str {
 
 /// Decodes the escapes of these characters, and no others.
 fn decode_only<'a>(text: &'a str, characters: &str) -> Cow<'a, str> {
-    if characters.is_empty() {
+    if characters.is_empty() || !text.contains('%') {
         return text.into();
     }
     let mut decoded = String::with_capacity(text.len());

@@ -133,6 +133,7 @@ fn check_labels(definition: &mut Definition) -> Checked {
     for (path, source) in [("id", &mut definition.id), ("type", &mut definition.event_type)] {
         if let Some(source) = source {
             check_source(path, source)?;
+            source.is_id = path == "id";
             let has_one = source.fields.is_empty() != source.headers.is_empty();
             require(has_one, path, "needs one of `field`, `fields` and `headers`")?;
         }
@@ -211,14 +212,18 @@ fn check_handshake(handshake: &mut Handshake, has_public_keys: bool) -> Checked 
         }
     }
     require(!(has_public_keys && handshake.is_keyed()), PATH, "has no shared key for `hmacOf`")?;
+    // Otherwise a captured event could be passed off as the handshake, with a customer's text in it.
+    let is_told_by_body =
+        handshake.when.iter().any(|it| it.place.path().is_some() && it.equals.is_some());
     let signs_any_text = |value: &ReplyValue| {
         matches!(value, ReplyValue::Hmac { of, key_label: None, .. }
-            if handshake.unsigned || of.path().is_none())
+            if handshake.unsigned || !is_told_by_body || of.path().is_none())
     };
     require(
         !handshake.values().any(signs_any_text),
         PATH,
-        "needs `keyLabel` for the HMAC of unsigned text, or it would sign forgeries",
+        "would sign forgeries: `hmacOf` needs `keyLabel`, unless a signed field that `equals` \
+         a value marks the handshake, and the text is a field too",
     )?;
     handshake.places().filter_map(Place::path).try_for_each(|path| check_path(PATH, path))
 }

@@ -130,6 +130,8 @@ pub struct Source {
     pub(super) field: Option<String>,
     pub fields: Vec<String>,
     pub headers: Vec<String>,
+    #[serde(skip)]
+    pub is_id: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]

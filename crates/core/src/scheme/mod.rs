@@ -28,7 +28,7 @@ pub struct Scheme {
     signs_url: bool,
     /// Whether the signed text takes more work than joining headers and the body.
     pub(crate) signs_url_or_form: bool,
-    pub(crate) timestamp_follows_body: bool,
+    pub(crate) refuses_leading_zero: bool,
 }
 
 /// Where each job's headers are in `header_names`.
@@ -78,7 +78,7 @@ impl Scheme {
             signs_id: signed.has(&Part::Id),
             signs_url: signed.has(&Part::Url),
             signs_url_or_form: signed.has(&Part::Url) || signed.has(&Part::Form),
-            timestamp_follows_body: signed.joins(Part::Body, Part::Timestamp),
+            refuses_leading_zero: signed.could_move_zero(),
             definition,
         })
     }

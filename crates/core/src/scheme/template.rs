@@ -64,6 +64,14 @@ impl Template {
         self.parts.windows(2).any(|pair| pair[0] == first && pair[1] == second)
     }
 
+    /// Whether a zero at the start of the timestamp could belong to what stands before it.
+    pub fn could_move_zero(&self) -> bool {
+        self.parts.windows(2).any(|pair| match pair {
+            [Part::Text(text), Part::Timestamp] => text.ends_with('0'),
+            _ => *pair == [Part::Body, Part::Timestamp],
+        })
+    }
+
     /// Whether this id could be a genuine one plus a piece of the body, which signs the same bytes.
     pub fn could_hide_body(&self, id: &[u8]) -> bool {
         let has_time =
@@ -117,6 +125,11 @@ impl TryFrom<String> for Template {
         if parts[content + 1..].iter().any(|part| is_content(part) || *part == Part::Url) {
             return Err("must have no {url}, {body} or {form} after {body} or {form}");
         }
+        let id = parts.iter().position(|part| *part == Part::Id).unwrap_or_default();
+        let touches_time = parts[id..].starts_with(&[Part::Id, Part::Timestamp]);
+        if parts[..id].contains(&Part::Url) || touches_time && id > content {
+            return Err("needs {id} first, or bytes could move into it");
+        }
         let id_boundary = find_id_boundary(&parts, content);
         if id_boundary.is_some_and(|IdBoundary { byte, .. }| {
             byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
@@ -135,8 +148,10 @@ fn can_touch(first: &Part, second: &Part) -> bool {
         (Part::Timestamp, Part::Body) | (Part::Body, Part::Timestamp) => true,
         // Only for a date, whose first ':' is at a fixed place. The id may then hold none.
         (Part::Id, Part::Timestamp) => true,
-        // `request::url` keeps these apart.
-        (Part::Method, Part::Url) | (Part::Url, Part::Body | Part::Form) => true,
+        // `request::message` keeps these apart.
+        (Part::Method, Part::Url) | (Part::Url, Part::Body) => true,
+        // Nothing can keep a form's own fields apart either. SECURITY.md says what that allows.
+        (Part::Url, Part::Form) => true,
         _ => false,
     }
 }
@@ -152,7 +167,8 @@ fn find_id_boundary(parts: &[Part], content: usize) -> Option<IdBoundary> {
         _ => "".bytes(),
     });
     let byte = if id < content { text.next() } else { text.next_back() }?;
-    Some(IdBoundary { byte, has_timestamp_beyond: between.contains(&Part::Timestamp) })
+    let has_timestamp_beyond = between.contains(&Part::Timestamp) && !between.contains(&Part::Url);
+    Some(IdBoundary { byte, has_timestamp_beyond })
 }
 
 fn next_part(text: &str) -> Result<(Part, &str), &'static str> {

@@ -130,3 +130,21 @@ fn a_public_key_scheme_takes_four_keys_and_four_signatures() {
     };
     assert_eq!([with_others(3), with_others(4)], [None, Some(Failure::TooManySignatures)]);
 }
+
+#[test]
+fn a_private_key_signs_in_each_of_its_forms() {
+    let [private, public] =
+        [ED25519_PRIVATE, ED25519_PUBLIC].map(|it| LENIENT_BASE64.decode(it).unwrap());
+    let (seed, public) = (&private[16..], &public[12..]);
+    let scalar = &LENIENT_BASE64.decode(P256_PRIVATE).unwrap()[36..68];
+    for (name, key) in [
+        ("standard-webhooks-v1a", seed),
+        ("standard-webhooks-v1a", &[seed, public].concat()),
+        ("sendgrid", scalar),
+    ] {
+        for prefix in ["", "whsk_"] {
+            let key = prefix.to_owned() + &LENIENT_BASE64.encode(key);
+            assert!(Request::signed(scheme(name), b"[]", &[secret(&key)], NOW).verdict().is_ok());
+        }
+    }
+}

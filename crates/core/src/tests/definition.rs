@@ -7,7 +7,7 @@ use crate::Scheme;
 fn safe_definitions_pass() {
     for changes in [
         json!({ "name": "Acme-2_b.c", "type": { "field": "data.kind" } }),
-        json!({ "signed": "{timestamp}{body}" }),
+        json!({ "signed": "{timestamp}{body}", "about": { "title": "Acme" } }),
         json!({ "signature.encoding": "HEX", "timestamp.unit": " s ", "key": "Base64" }),
         json!({ "signed": format!("{{timestamp}}{}{{body}}", "-".repeat(7000)) }),
         json!({ "signed": "{id}.{timestamp}.{body}", "id": { "headers": ["id"] } }),
@@ -37,6 +37,8 @@ fn an_unsafe_or_misspelt_definition_names_its_field() {
             json!({ "timestamp.unit": "rfc3339", "signature.separator": ":" }),
             "signature.separator:",
         ),
+        (json!({ "signed": "{body}.{id}{timestamp}" }), "signed: needs {id} first"),
+        (json!({ "signed": "{timestamp}.{url}:{id}.{body}" }), "signed: needs {id} first"),
         (json!({ "algorithm": "none" }), "algorithm:"),
         (json!({ "algorithm": "ed25519" }), "key:"),
         (json!({ "algorithm": "ed25519", "key": "hex", "textKeyPrefix": "a" }), "key:"),
@@ -96,11 +98,18 @@ fn an_unsafe_or_misspelt_definition_names_its_field() {
 
 #[test]
 fn a_handshake_can_neither_swallow_events_nor_sign_forgeries() {
-    let (when, hmac_of) =
-        (json!([{ "field": "a" }]), |part| json!({ "hmacOf": part, "encoding": "hex" }));
+    let (when, hmac_of) = (
+        json!([{ "field": "a", "equals": 1 }]),
+        |part| json!({ "hmacOf": part, "encoding": "hex" }),
+    );
     let of_field = hmac_of(json!({ "field": "a" }));
     for (handshake, words) in [
         (json!({ "when": [] }), "would answer every event"),
+        (
+            json!({ "when": [{ "header": "a", "equals": 1 }], "reply": { "text": of_field } }),
+            "sign forgeries",
+        ),
+        (json!({ "when": [{ "field": "a" }], "reply": { "text": of_field } }), "sign forgeries"),
         (json!({ "when": [], "method": "post" }), "would answer every event"),
         (
             json!({ "when": when, "unsigned": true, "reply": { "text": of_field } }),

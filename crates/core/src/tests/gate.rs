@@ -117,6 +117,7 @@ fn the_tenant_is_the_users_or_else_the_senders() {
     assert_eq!(installed.screened(json!({})), json!({ "kind": "read", "tenant": "ins_1" }));
     let claimed = installed.with_header("x-utilia-installation-id", "ins_2");
     assert_eq!(outcome(&claimed.admitted(json!({}))), "401 INSTALLATION_MISMATCH");
+    assert_eq!(claimed.admitted(json!({}))["event"], json!({ "id": "msg_1" }));
 }
 
 #[test]
@@ -169,9 +170,15 @@ fn each_item_of_a_batch_is_an_event() {
             [r#"{"of":"c"}"#, null, "c.", "ignored"],
         ])
     );
-    let admitted = |body| Request::of(scheme.clone(), body).admitted(only(&["a"]));
+    let codes = [0, 1, 2].map(|at| answer["events"][at]["failure"]["code"].as_str());
+    assert_eq!(codes, [None, Some("WEBHOOK_TYPE_MISSING"), None]);
+    let admitted = |body: &str| Request::of(scheme.clone(), body).admitted(only(&["a"]));
     assert_eq!(admitted(r#"{"a":{"all":[]}}"#)["events"], json!([]));
     assert_eq!(outcome(&admitted("{}")), "500 TYPE_MISSING");
+    let [most, more] =
+        [10_000, 10_001].map(|count| json!({ "a": { "all": vec![0; count] } }).to_string());
+    assert_eq!(outcome(&admitted(&most)), "ignored");
+    assert_eq!(outcome(&admitted(&more)), "500 BODY_TOO_LARGE");
 }
 
 #[test]

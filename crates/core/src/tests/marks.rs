@@ -106,6 +106,7 @@ fn forget_uses_a_tenant_only_where_it_scopes_keys() {
         let gate = gate(&scheme(name), json!({ "tenant": tenant_option })).unwrap();
         json!(gate.keys_of("1", tenant, "").unwrap())["scope"].take()
     };
+    assert!(scope("dropbox", "unset", "").is_string());
     assert_eq!(scope("utilia", "unset", "ins_1"), "1b21cf48bd0ace86");
     assert_eq!(scope("shopify", "unset", "a.com"), marks(&Request::genuine("shopify"))["scope"]);
     assert_ne!(scope("shopify", "function", "a.com"), scope("shopify", "unset", "a.com"));
@@ -149,4 +150,21 @@ fn equal_items_with_no_id_are_different_events() {
     };
     let ([first, second], [other, _]) = (keys("[{},{}]"), keys("[{},{},{}]"));
     assert!(first != second && first != other);
+}
+
+#[test]
+fn every_part_of_a_joined_id_counts() {
+    let scheme = define_with(json!({ "id.fields": ["0", "1"] })).unwrap();
+    let bodies = [
+        r#"["a",1.25]"#,
+        r#"["a",1.75]"#,
+        r#"["a",true]"#,
+        r#"["a"]"#,
+        r#"["a.b","c"]"#,
+        r#"["a","b.c"]"#,
+        r#"["a%2Eb","c"]"#,
+    ];
+    let key = |body| marks(&Request::of(scheme.clone(), body))["key"].to_string();
+    assert_eq!(std::collections::BTreeSet::from(bodies.map(key)).len(), bodies.len());
+    assert_eq!(key(r#"["a",null]"#), key(r#"["a"]"#));
 }

@@ -52,12 +52,23 @@ fn a_time_in_the_body_is_checked_once_the_signature_has_passed() {
 
 #[test]
 fn no_byte_moves_between_a_body_and_the_time_after_it() {
-    let changes =
-        json!({ "signed": "{body}{timestamp}", "timestamp": { "headers": ["time"], "unit": "s" } });
-    let request = Request::of(define_with(changes).unwrap(), "amount=100");
+    for signed in ["{body}{timestamp}", "{body}0{timestamp}"] {
+        let changes =
+            json!({ "signed": signed, "timestamp": { "headers": ["time"], "unit": "s" } });
+        let request = Request::of(define_with(changes).unwrap(), "amount=100");
+        assert_eq!(failure(request.clone()), None);
+        let moved = request.with_body("amount=10").with_timestamp("01800000000");
+        assert_eq!(failure(moved), Some(TimestampMalformed));
+    }
+}
+
+#[test]
+fn the_digits_that_end_a_query_cannot_become_a_field() {
+    let request = sent_to("twilio", "https://a.com/?shop=12", "A=1");
     assert_eq!(failure(request.clone()), None);
-    let moved = request.with_body("amount=10").with_timestamp("01800000000");
-    assert_eq!(failure(moved), Some(TimestampMalformed));
+    let moved = request.with_url("https://a.com/?shop=1").with_body("2=&A=1");
+    assert_eq!(failure(moved), Some(BodyUnsigned));
+    assert_eq!(failure(sent_to("twilio", "https://a.com/", "2=&A=1")), None);
 }
 
 #[test]

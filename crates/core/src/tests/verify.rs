@@ -96,6 +96,7 @@ fn no_piece_of_the_body_can_move_into_a_signed_id() {
         ("{id}.{timestamp}.{body}", "evt_1800000000", false),
         ("{timestamp}:{id}.x{body}", "a:x", false),
         ("{timestamp}:{id}.x{body}", "a.b", true),
+        ("{id}.{url}.{timestamp}.{body}", "a.b", true),
         ("{body}x.{id}:{timestamp}", "a.b", true),
         ("{body}:{timestamp}.{id}", "a.b", false),
     ] {
