@@ -11,15 +11,17 @@
 export declare function bullmqQueue(queue: BullmqClient): Queue;
 
 /** A receiver for UTILIA, whose handlers get typed events. */
-export declare function createReceiver<Tx extends undefined = undefined>(
-  options: ForUtilia<Tx>,
+export declare function createReceiver<Name extends 'utilia', Tx = undefined>(
+  options: ForUtilia<Tx> & {
+    scheme: Name;
+  },
 ): Receiver;
 
-/** A receiver for UTILIA with a SQL store, whose handlers get typed events and its `tx`. */
+/** For UTILIA, a lone type argument that is the store's transaction names `tx`, not the event. */
 export declare function createReceiver<Tx>(
   options: ForUtilia<Tx> & {
-    store: Store<Tx> | undefined;
-  },
+    scheme: 'utilia';
+  } & StoreOf<Tx>,
 ): Receiver;
 
 /**
@@ -1674,9 +1676,7 @@ declare interface Charge extends Open {
 
 declare const checked: unique symbol;
 
-declare type ForUtilia<Tx> = ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & {
-  scheme: 'utilia';
-};
+declare type ForUtilia<Tx> = ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>>;
 
 declare type GivesRows = {
   query(text: string): Promise<{
@@ -1729,6 +1729,12 @@ declare interface SilenceOptions {
   /** How long the server may stay silent before its connection is dropped. Default: 4,000. */
   timeoutMs?: number | undefined;
 }
+
+declare type StoreOf<Tx> = undefined extends Tx
+  ? unknown
+  : {
+      store: Store<Tx>;
+    };
 
 declare interface Subscription extends Open {
   subscriptionId: string;

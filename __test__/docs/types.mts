@@ -102,6 +102,12 @@ createReceiver<{ payments: Payment[] }>({
   on: { INVOICE_PAID: (paid, { tx }) => tx.payments.push({ cents: paid.event.length }) },
   otherwise: (other, { tx }) => [other.app.slug, tx.payments],
 });
+declare const maybeInPostgres: Partial<typeof inPostgres>;
+createReceiver({
+  scheme: 'utilia',
+  ...maybeInPostgres,
+  otherwise: (other, { tx }) => tx.query('', [other.app.slug]),
+});
 createReceiver<undefined>({ scheme: 'utilia', secrets, otherwise: (other) => other.app.slug });
 createReceiver<Payment>({
   scheme: 'utilia',

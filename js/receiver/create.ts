@@ -29,15 +29,16 @@ import { forget, ready } from './upkeep';
 
 type GivesRows = { query(text: string): Promise<{ rows: unknown[]; rowCount: number | null }> };
 
-type ForUtilia<Tx> = ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>> & {
-  scheme: 'utilia';
-};
+type ForUtilia<Tx> = ReceiverOptions<UtiliaEvent, Tx, UtiliaHandlers<NoInfer<Tx>>>;
+type StoreOf<Tx> = undefined extends Tx ? unknown : { store: Store<Tx> };
 
 /** A receiver for UTILIA, whose handlers get typed events. */
-export function createReceiver<Tx extends undefined = undefined>(options: ForUtilia<Tx>): Receiver;
-/** A receiver for UTILIA with a SQL store, whose handlers get typed events and its `tx`. */
+export function createReceiver<Name extends 'utilia', Tx = undefined>(
+  options: ForUtilia<Tx> & { scheme: Name },
+): Receiver;
+/** For UTILIA, a lone type argument that is the store's transaction names `tx`, not the event. */
 export function createReceiver<Tx>(
-  options: ForUtilia<Tx> & { store: Store<Tx> | undefined },
+  options: ForUtilia<Tx> & { scheme: 'utilia' } & StoreOf<Tx>,
 ): Receiver;
 /**
  * An endpoint that answers 2xx only once an event is handled or queued, and that skips repeats.

@@ -9,7 +9,7 @@ import { dispatch } from './dispatch';
 import { isThenable } from './eventually';
 import { CLOSING, replyLate, SETUP_INVALID } from './failures';
 import { toReply } from './reply';
-import { tell, toReport, type Observer } from './report';
+import { tell, toReport, type Observer, type ReportedEvent } from './report';
 import { HANDLED, isSuccess, type Result } from './result';
 import type { Settings } from './settings';
 import type { Shared } from './shared';
@@ -83,17 +83,16 @@ function toReports(
       : undefined;
   return results.map((result, index) => {
     const isLate = late !== undefined && isSuccess(result) && result.failure === undefined;
-    const event =
-      answer.kind === 'events'
-        ? answer.events[index]
-        : 'event' in answer
-          ? answer.event
-          : undefined;
     const told = isLate ? { ...result, failure: late } : result;
-    const report = toReport(scheme, told, durationMs, answer.genuine, event);
+    const report = toReport(scheme, told, durationMs, answer.genuine, eventOf(answer, index));
     // The core found no event to mark as a last chance, but the request was genuine.
     if (answer.kind === 'failure' && answer.genuine && neverRetries) report.needsResend = true;
     if (answer.kind !== 'handshake') return report;
     return { ...report, status: answer.reply.status, handshake: true };
   });
+}
+
+function eventOf(answer: Answer, index: number): ReportedEvent | undefined {
+  if (answer.kind === 'events') return answer.events[index];
+  return 'event' in answer ? answer.event : undefined;
 }

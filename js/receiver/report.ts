@@ -13,12 +13,14 @@ const OBSERVER_TIMEOUT_MS = 1000;
 
 export type Observer = (report: OutcomeReport, arrival?: Arrival) => unknown;
 
+export type ReportedEvent = Pick<AdmittedEvent, 'id' | 'type' | 'isLastChance'>;
+
 export function toReport(
   scheme: Scheme,
   result: Result,
   durationMs: number,
   genuine?: Genuine,
-  event?: Pick<AdmittedEvent, 'id' | 'type' | 'isLastChance'>,
+  event?: ReportedEvent,
 ): OutcomeReport {
   const { failure, hint } = result;
   const status = statusOf(scheme, result);
