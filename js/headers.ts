@@ -51,9 +51,12 @@ export class HeaderReader {
   /** Every header, under its lower-case name. */
   toRecord(): Record<string, string> {
     const all: Record<string, string> = Object.create(null);
-    for (const name of this.lookup?.keys?.() ?? Object.keys(this.record)) {
+    const { lookup, record } = this;
+    for (const name of lookup?.keys?.() ?? Object.keys(record)) {
       const lowerCase = String(name).toLowerCase();
-      all[lowerCase] ??= this.readOne(lowerCase);
+      // `readOne` searches every name for one that is empty or in another case, which here would be quadratic.
+      if (lookup) all[lowerCase] = toText(lookup.get(lowerCase));
+      else all[lowerCase] = joinRepeat(all[lowerCase] ?? '', toText(record[name as string]));
     }
     return all;
   }
@@ -87,10 +90,13 @@ function readInAnyCase(record: Record<string, unknown>, wanted: string): string 
   let joined = '';
   for (const name in record) {
     if (name.length !== length || name.toLowerCase() !== wanted) continue;
-    const value = toText(record[name]);
-    if (value !== '') joined = joined === '' ? value : `${joined}, ${value}`;
+    joined = joinRepeat(joined, toText(record[name]));
   }
   return joined;
+}
+
+function joinRepeat(first: string, second: string): string {
+  return first === '' || second === '' ? first + second : `${first}, ${second}`;
 }
 
 function toText(value: unknown): string {
