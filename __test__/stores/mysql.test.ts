@@ -8,7 +8,7 @@ import { ON_MYSQL, PAYMENTS, prisma } from '../support/orms';
 import { eventually } from '../support/process';
 import { startProxy } from '../support/proxy';
 import { entry, stateOf } from '../support/store-conformance';
-import { lateWrites, swallow, transactions } from '../support/transactions';
+import { caughtErrors, opener, swallow, transactions } from '../support/transactions';
 
 const MARKS = 'hookvouch_deliveries_v1';
 
@@ -61,24 +61,9 @@ describe('on MySQL', { skip: noMysql() }, () => {
 
   for (const [name, connect] of Object.entries(ON_MYSQL)) {
     describe(name, () => {
-      function open(t) {
-        const orm = connect(server.url);
-        t.after(orm.close);
-        return orm;
-      }
-
+      const open = opener(() => connect(server.url));
       const delivery = transactions(open, count, MISHAPS);
-      lateWrites(open, count);
-
-      test('an error that leaves the transaction alive may be caught', async (t) => {
-        const { send, written } = delivery(t, (tx, orm) =>
-          swallow(orm.raw(tx, 'INSERT INTO counters VALUES (1, 0)')),
-        );
-        assert.deepEqual(
-          [await send(), await send(), await written()],
-          ['200 handled', '200 duplicate', 1],
-        );
-      });
+      caughtErrors(delivery);
 
       test('what a handler leaves on its connection doubles and blocks nothing', async (t) => {
         for (const statement of [
@@ -108,11 +93,7 @@ describe('on MySQL', { skip: noMysql() }, () => {
     });
   }
 
-  function openKnex(t, url = server.url) {
-    const orm = ON_MYSQL.Knex(url);
-    t.after(orm.close);
-    return orm;
-  }
+  const openKnex = (t, url = server.url) => opener(() => ON_MYSQL.Knex(url))(t);
 
   test('the primary key keeps out a second claim if a handler gives up the locks', async (t) => {
     const [orm, wanted] = [openKnex(t), entry()];

@@ -9,7 +9,7 @@ import { ON_POSTGRES, ON_POSTGRES_UNSEEN, PAYMENTS } from '../support/orms';
 import { eventually } from '../support/process';
 import { entry, stateOf } from '../support/store-conformance';
 import { assertStoredHold, stored } from '../support/stored';
-import { lateWrites, swallow, transactions } from '../support/transactions';
+import { opener, swallow, transactions } from '../support/transactions';
 
 const MARKS = 'hookvouch_deliveries_v1';
 
@@ -32,6 +32,25 @@ const MISHAPS_IN_SIGHT = {
     async (tx, orm, id) => {
       await swallow(orm.raw(tx, 'ROLLBACK'));
       await orm.insert(tx, id);
+    },
+  ],
+  'rolls back and writes in one string': [
+    'HANDLER_FAILED',
+    (tx, orm, id) =>
+      orm.raw(
+        tx,
+        `SELECT 1; /* a /* b */ */ ROLLBACK; INSERT INTO payments VALUES ('${id}', '${id}')`,
+      ),
+  ],
+  'closes all cursors and commits in one string': [
+    'HANDLER_FAILED',
+    (tx, orm) => orm.raw(tx, 'CLOSE ALL; COMMIT'),
+  ],
+  'closes all cursors, then commits': [
+    'COMMIT_FAILED',
+    async (tx, orm) => {
+      await swallow(orm.raw(tx, 'CLOSE ALL'));
+      await swallow(orm.raw(tx, 'COMMIT'));
     },
   ],
   'does not await a query': [
@@ -81,17 +100,11 @@ describe('on PostgreSQL', { skip: noPostgres() }, () => {
 
   for (const [name, connect] of Object.entries({ ...ON_POSTGRES, ...ON_POSTGRES_UNSEEN })) {
     describe(name, () => {
-      function open(t) {
-        const orm = connect(server.url);
-        t.after(orm.close);
-        return orm;
-      }
-
+      const open = opener(() => connect(server.url));
       const delivery = transactions(open, count, {
         ...MISHAPS,
         ...(name in ON_POSTGRES && MISHAPS_IN_SIGHT),
       });
-      lateWrites(open, count);
 
       test('marks in stored format 1 hold', (t) =>
         assertStoredHold(open(t).store({ table: 'stored' })));
@@ -140,7 +153,7 @@ describe('on PostgreSQL', { skip: noPostgres() }, () => {
 
       test('an event is not lost to a handler that forces its commit through and then throws', async (t) => {
         const { send } = delivery(t, async (tx, orm) => {
-          await orm.raw(tx, 'CLOSE ALL');
+          await orm.raw(tx, "DO $$ BEGIN EXECUTE 'CLOSE ALL'; END $$");
           await orm.raw(tx, 'COMMIT');
           assert.fail();
         });

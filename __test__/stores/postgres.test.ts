@@ -105,6 +105,22 @@ describe('postgresStore', { skip: noPostgres() }, () => {
     await eventually(async () => (await stateOf(store, wanted)) === 'free');
   });
 
+  test('the server is told to end the claim of a process that has vanished', async (t) => {
+    const { tx, release } = await postgresStore(openPool(t)).claim(entry());
+    const { rows } = await tx.query('SHOW idle_in_transaction_session_timeout');
+    await release();
+    assert.deepEqual(Object.values(rows[0]), ['70s']);
+  });
+
+  test("a handler's own cursors, and words that only look like statements, work", async (t) => {
+    const { tx, complete } = await postgresStore(openPool(t)).claim(entry());
+    await tx.query('DECLARE mine CURSOR FOR SELECT 1');
+    await tx.query('CLOSE mine');
+    const { rows } = await tx.query("SELECT '; ROLLBACK; ' || $1 AS\nclose", ['a']);
+    assert.deepEqual(rows, [{ close: '; ROLLBACK; a' }]);
+    await complete();
+  });
+
   test('a savepoint takes back a query that failed in the client', async (t) => {
     const { tx, complete } = await postgresStore(openPool(t)).claim(entry());
     await tx.query('SAVEPOINT mine');

@@ -9,7 +9,7 @@ import { signed } from '../support/fixtures';
 import { noBetterSqlite, ON_SQLITE, PAYMENTS } from '../support/orms';
 import { recording } from '../support/receiver';
 import { entry, stateOf } from '../support/store-conformance';
-import { lateWrites, swallow, transactions } from '../support/transactions';
+import { caughtErrors, opener, swallow, transactions } from '../support/transactions';
 
 const MISHAPS = {
   'rolls back by itself': ['COMMIT_FAILED', (tx, orm) => orm.raw(tx, 'ROLLBACK')],
@@ -44,24 +44,9 @@ for (const [name, connect] of Object.entries(ON_SQLITE)) {
     });
     after(() => rmSync(folder, { recursive: true }));
 
-    function open(t) {
-      const orm = connect(file());
-      t.after(orm.close);
-      return orm;
-    }
-
+    const open = opener(() => connect(file()));
     const delivery = transactions(open, count, MISHAPS);
-    lateWrites(open, count);
-
-    test('an error that leaves the transaction alive may be caught', async (t) => {
-      const { send, written } = delivery(t, (tx, orm) =>
-        swallow(orm.raw(tx, 'SELECT * FROM absent')),
-      );
-      assert.deepEqual(
-        [await send(), await send(), await written()],
-        ['200 handled', '200 duplicate', 1],
-      );
-    });
+    caughtErrors(delivery);
 
     test('a temporary table of the same name hides no mark', async (t) => {
       const { send } = delivery(t, (tx, orm) =>

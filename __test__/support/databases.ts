@@ -144,10 +144,10 @@ export async function startMysql() {
     `--datadir=${folder}`,
     ...(process.getuid() ? [] : ['--user=root']),
   ];
-  const [install, flag] = execFileSync(mysqld, ['--version']).includes('MariaDB')
-    ? ['mariadb-install-db', '--auth-root-authentication-method=normal']
+  const [install, ...flags] = execFileSync(mysqld, ['--version']).includes('MariaDB')
+    ? ['mariadb-install-db', '--auth-root-authentication-method=normal', '--skip-test-db']
     : [mysqld, '--initialize-insecure'];
-  execFileSync(install, [...common, flag], { stdio: 'ignore' });
+  execFileSync(install, [...common, ...flags], { stdio: 'ignore' });
 
   const address = ['--bind-address=127.0.0.1', `--port=${port}`, `--socket=${folder}/socket`];
   const args = [...common, ...address, '--loose-mysqlx=OFF', '--performance-schema=OFF'];

@@ -9,6 +9,13 @@ import { conformance, entry, stateOf } from './store-conformance';
 
 export const swallow = (work) => Promise.resolve(work).catch(() => {});
 
+/** Gives `open(t)`, which connects a library from orms.ts until that test ends. */
+export const opener = (connect) => (t) => {
+  const orm = connect();
+  t.after(orm.close);
+  return orm;
+};
+
 /** `open(t)` gives a library from orms.ts, and `count(id)` the payments that are committed. */
 export function transactions(open, count, mishaps = {}) {
   conformance((t) => open(t).store());
@@ -82,11 +89,24 @@ export function transactions(open, count, mishaps = {}) {
     assert.deepEqual([await count(id), await stateOf(store, live)], [0, 'duplicate']);
   });
 
+  lateWrites(open, count);
   return delivery;
 }
 
-/** For a library whose `tx` ends with its callback, or is made to. */
-export function lateWrites(open, count) {
+/** For a database on which a failed statement undoes only itself. */
+export function caughtErrors(delivery) {
+  test('an error that leaves the transaction alive may be caught', async (t) => {
+    const { send, written } = delivery(t, (tx, orm) =>
+      swallow(orm.raw(tx, 'INSERT INTO payments SELECT * FROM payments')),
+    );
+    assert.deepEqual(
+      [await send(), await send(), await written()],
+      ['200 handled', '200 duplicate', 1],
+    );
+  });
+}
+
+function lateWrites(open, count) {
   test('a handler that goes on after its time-out writes nothing', async (t) => {
     const orm = open(t);
     const [store, { id }] = [orm.store(), event()];

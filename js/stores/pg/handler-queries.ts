@@ -1,12 +1,22 @@
 // Carries a handler's queries to its claim's connection, for as long as the transaction lasts. It
-// goes by what the server says of the transaction, never by what a query says.
+// goes by what the server says of the transaction.
 import { ignore } from '../../deadline';
 import { USED_LATE, type Traffic } from '../sql/driver';
+import { CHECK_GUARD } from '../sql/postgres';
 import { hangUp, type Client, type Query } from './client';
 
 const ENDED_EARLY =
   '`tx` is in a transaction already, which the receiver ends, and this one has ended early. Throw to roll back, or use a SAVEPOINT.';
 const ABORT = `SELECT current_setting('a query of this transaction failed before it was sent')`;
+
+/**
+ * Wherever a statement could start. We hear of the transaction only when a whole string has run, so
+ * these must come alone. The server enforces that, so one statement with a match in a value runs.
+ */
+const MAY_LIFT_GUARD =
+  /(?:^|[;\n\r]|\*\/)[ \t\f\v]*(?:close\b|(?:abort|rollback(?!\s+(?:work\s+|transaction\s+)?to\b))[\s;/-])/i;
+const NOT_ALONE =
+  '`tx` is in a transaction already, which the receiver ends. A string of several statements must not hold ROLLBACK, ABORT or CLOSE.';
 
 /** What the server last said: `T` in a transaction, `E` in a failed one, `I` in none. */
 const states = new WeakMap<Client, { status: string }>();
@@ -71,13 +81,28 @@ export class HandlerQueries implements Traffic {
 
   async #sendOrAbort(args: unknown[]): Promise<unknown> {
     try {
-      return await this.#send(...args);
+      const config = (typeof args[0] === 'string' ? { text: args[0] } : args[0]) as
+        { text?: string } | undefined;
+      return await (MAY_LIFT_GUARD.test(config?.text ?? '')
+        ? this.#sendAlone(config, args.slice(1))
+        : this.#send(...args));
     } catch (error) {
       await this.#abort();
       throw error;
     } finally {
       this.#hasEndedEarly ||= this.#state.status === 'I';
     }
+  }
+
+  async #sendAlone(config: object | undefined, rest: unknown[]): Promise<unknown> {
+    const sending = this.#send({ ...config, queryMode: 'extended' }, ...rest) as Promise<{
+      command?: string;
+    }>;
+    const result = await sending.catch((cause: { routine?: string }) => {
+      throw cause.routine === 'exec_parse_message' ? new Error(NOT_ALONE, { cause }) : cause;
+    });
+    if (result.command === 'CLOSE') await this.#send(CHECK_GUARD);
+    return result;
   }
 
   /** Gives a failure in the client the meaning of any other: nothing commits, short of a savepoint. */

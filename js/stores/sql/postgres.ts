@@ -20,6 +20,8 @@ import type { Row, Session } from './driver';
 // fails in any transaction but this one, or after a failed query.
 const FORBID_COMMIT = `DECLARE hookvouch CURSOR WITH HOLD FOR SELECT current_setting('tx is in a transaction already, which the receiver commits, so a handler must not')`;
 const ALLOW_COMMIT = 'CLOSE hookvouch';
+/** Fails the transaction if that cursor has been closed. */
+export const CHECK_GUARD = 'MOVE 0 IN hookvouch';
 
 // Under a stricter level, a statement would not see what was committed while it waited for a lock.
 const SEE_COMMITS = 'SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE';
