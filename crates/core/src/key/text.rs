@@ -14,10 +14,10 @@ const STRINGIFIED_MISTAKES: [&str; 4] =
     ["undefined", "null", "[object Object]", "[object Promise]"];
 const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 const PEM_DASHES: &str = "-----";
-/// How a public key starts: as PEM, as Standard Webhooks shows it, and as Ed25519's and P-256's
-/// SPKI in base64. Anyone could compute an HMAC with one.
-const PUBLIC_KEY_STARTS: [&str; 4] =
-    ["-----BEGIN PUBLIC KEY", "whpk_", "MCowBQYDK2VwAyEA", "MFkwEwYHKoZIzj0CAQYI"];
+/// How a public key starts: as PEM, as Standard Webhooks shows it, and as the SPKI of Ed25519 and of
+/// P-256's two kinds of point in base64. Anyone could compute an HMAC with one.
+const PUBLIC_KEY_STARTS: [&str; 5] =
+    [PEM_DASHES, "whpk_", "MCowBQYDK2VwAyEA", "MFkwEwYHKoZIzj0CAQYI", "MDkwEwYHKoZIzj0CAQYI"];
 
 pub const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

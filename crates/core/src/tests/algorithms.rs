@@ -91,6 +91,8 @@ fn a_key_of_another_kind_is_named() {
         ("ecdsa-p256-sha256", ED25519_PUBLIC, SecretProblem::NotPublic),
         ("hmac-sha1", ED25519_PUBLIC, SecretProblem::NotShared),
         ("hmac-sha1", P256_PUBLIC, SecretProblem::NotShared),
+        ("hmac-sha1", "-----BEGIN RSA PUBLIC KEY-----", SecretProblem::NotShared),
+        ("hmac-sha1", "MDkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDIgAC", SecretProblem::NotShared),
         ("hmac-sha512", "whpk_YWJj", SecretProblem::NotShared),
         ("hmac-sha512", "-----BEGIN PUBLIC KEY-----\nYWJj", SecretProblem::NotShared),
     ] {
