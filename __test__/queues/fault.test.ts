@@ -7,8 +7,8 @@ import { DATABASES, isFullRun, shown } from '../support/fault/rig';
 import { oldNode } from '../support/queues.mjs';
 
 const size = isFullRun
-  ? { perSecond: 200, seconds: 25, kills: 12, restarts: 2 }
-  : { perSecond: 80, seconds: 5, kills: 2, restarts: 1 };
+  ? { senders: 24, kills: 12, restarts: 2 }
+  : { senders: 8, kills: 2, restarts: 1 };
 
 for (const [name, skip, startBroker] of [
   ['pg-boss', oldNode(), (_, database) => database],

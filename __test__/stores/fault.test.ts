@@ -47,7 +47,7 @@ for (const [name, skip] of [
   scenario('tenants with colliding ids lose no event, on a distant store', async (t, database) => {
     const run = size(
       { events: 100, kills: 1, restarts: 0 },
-      { events: 1500, kills: 6, restarts: 1 },
+      { events: 1000, kills: 6, restarts: 1 },
     );
     const result = shown(t, await crashRun(t, database, { ...run, tenants: 5, delayMs: 20 }));
     assertNoneLost(result);

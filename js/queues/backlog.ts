@@ -69,7 +69,7 @@ function sizeOf(value: unknown): number {
   if (typeof value === 'string') return value.length;
   let size = 16;
   if (typeof value === 'object' && value !== null) {
-    for (const member of Object.values(value)) size += 16 + sizeOf(member);
+    for (const name in value) size += name.length + sizeOf(value[name as keyof object]);
   }
   return size;
 }

@@ -4,7 +4,7 @@ import { KEY, signed } from '../fixtures';
 import { inLanes, onTheWire } from './load';
 import { audit, delivery, proxyTo, spread, startProcesses, tally } from './rig';
 
-const SENDERS = 24;
+const SENDERS = 48;
 const TIME_LIMIT_MS = 240_000;
 
 /** Every tenant has its own key and uses every id. */

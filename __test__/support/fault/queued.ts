@@ -2,10 +2,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { eventually } from '../process';
 import { openQueue } from '../queues.mjs';
-import { atRate } from './load';
+import { inLanes } from './load';
 import { audit, delivery, spread, startProcesses, tally } from './rig';
 
-export async function queuedRun(t, database, broker, { perSecond, seconds, kills, restarts }) {
+const PAUSE_MS = 700;
+
+export async function queuedRun(t, database, broker, { senders, kills, restarts }) {
   const queueUrl = broker.url;
   const engine = await openQueue(queueUrl, { isHasty: true });
   t.after(engine.close);
@@ -15,18 +17,29 @@ export async function queuedRun(t, database, broker, { perSecond, seconds, kills
   ]);
   const processes = [workers[0], webs[0], workers[1], webs[1]];
 
-  const start = performance.now();
-  const progress = () => (performance.now() - start) / (1000 * seconds);
-  const crashAll = (servers) =>
-    Promise.all([...new Set(servers)].map((server) => server.crash().then(server.start)));
+  let killed = 0;
+  async function killInTurn() {
+    for (; killed < kills; killed++) {
+      await setTimeout(PAUSE_MS);
+      const victim = processes[killed % processes.length];
+      await victim.killAndRestart();
+      await victim.isUp();
+    }
+  }
+  async function send(index) {
+    await setTimeout(index % 200);
+    // Every tenth request repeats the one before, as when someone presses "Redeliver".
+    const number = index % 10 === 9 ? index - 1 : index;
+    return { number, ...(await webs[index % 2].send(delivery('github', number))) };
+  }
+  const crashAll = () =>
+    Promise.all(
+      [...new Set([database, broker])].map((server) => server.crash().then(server.start)),
+    );
   const [replies] = await Promise.all([
-    atRate(perSecond, seconds, async (index) => {
-      // Every tenth request repeats the one before, as when someone presses "Redeliver".
-      const number = index % 10 === 9 ? index - 1 : index;
-      return { number, ...(await webs[index % 2].send(delivery('github', number))) };
-    }),
-    spread(kills, progress, (time) => processes[time % processes.length].killAndRestart()),
-    spread(restarts, progress, () => crashAll([database, broker])),
+    inLanes(senders, () => killed < kills, send),
+    killInTurn(),
+    spread(restarts, () => killed / kills, crashAll),
   ]);
 
   // A write that was answered 503 may still be on its way to the queue.
