@@ -87,3 +87,11 @@ test("a body that is no list, like QuickBooks' older format, is one event and is
   const byType = receiverFor('quickbooks', { names: ['qbo.invoice.created.v1'] });
   assert.equal((await byType.answer(request)).status, 500);
 });
+
+test('a batch may have 10,000 events, and a larger one runs nothing', async () => {
+  const { answer, runs } = receiverFor('sendgrid');
+  const events = Array.from({ length: 10_001 }, (_, n) => eventFrom('sendgrid', `${n}`).event);
+  assert.deepEqual([(await answer(batchOf('sendgrid', events))).status, runs.length], [500, 0]);
+  const { status } = await answer(batchOf('sendgrid', events.slice(1)));
+  assert.deepEqual([status, runs.length], [200, 10_000]);
+});

@@ -214,7 +214,7 @@ const SHAPES = {
       tenantId: 'org',
     },
     wrap: (events) => JSON.stringify({ events, entropy: crypto.randomUUID() }),
-    id: `${id}.2026-01-01T00:00:00.123.INVOICE.UPDATE.org`,
+    id: `${id}.2026-01-01T00:00:00%2E123.INVOICE.UPDATE.org`,
     type: 'INVOICE.UPDATE',
   }),
   zendesk: (id) => ({
