@@ -19,7 +19,9 @@ for (const [name, text] of Object.entries({
   'receiver.handle': 'receiver.handle',
 })) {
   test(`the guide's sample receives: ${name}`, async (t) => {
-    await (await run(t, fromGuide(text))).assertReceives(LARGE);
+    await (
+      await run(t, fromGuide(text))
+    ).assertReceives({ ...LARGE, isPostOnly: name === 'Fastify' });
   });
 }
 
@@ -35,7 +37,7 @@ test('Fastify receives beside its common plugins, and their hooks still run', as
       app.addHook('preHandler', () => new Promise((resolve) => setTimeout(resolve, 5)));
       app.register(receiver`;
     const host = await run(t, fromGuide('receiver.fastify', ['app.register(receiver', plugins]));
-    await host.assertReceives(LARGE);
+    await host.assertReceives({ ...LARGE, isPostOnly: true });
     for (const type of ['application/x-www-form-urlencoded', 'multipart/form-data; boundary=x']) {
       const request = withHeaders(signed('fullclass'), { 'content-type': type });
       assert.equal(await host.send(request), '200 handled');

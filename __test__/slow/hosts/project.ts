@@ -86,7 +86,7 @@ function checksOf(base, last) {
     send,
 
     /** Genuine deliveries run, with their path and context, and others are refused. */
-    async assertReceives({ path = PATH, size = 9000 } = {}) {
+    async assertReceives({ path = PATH, size = 9000, isPostOnly = false } = {}) {
       const content = event('PAID', { note: 'ñ€🎉'.repeat(size) });
       assert.equal(await send(oddlySpaced(content, 'fullclass'), path + QUERY), '200 handled');
       assert.deepEqual(last('event').event, content);
@@ -96,7 +96,7 @@ function checksOf(base, last) {
       assert.equal(await send({ body: '{}' }, path), '400 refused SIGNATURE_MISSING');
       for (const method of ['GET', 'HEAD']) {
         const response = await fetch(base + path, { method });
-        assert.equal(response.status, 400, method);
+        assert.equal(response.status, isPostOnly ? 404 : 400, method);
         assert.match(response.headers.get('content-type'), /^application\/json/);
       }
     },
