@@ -88,6 +88,10 @@ describe('pg-boss', { skip: oldNode() || noPostgres() }, () => {
     const [job] = await boss.findJobs(name, { data: { id: 'evt_1' } });
     assert.deepEqual([job.state, job.data.type], ['failed', 'push']);
     assert.match(job.output.message, /a bug/);
+    const listed = await engine.sql(
+      `SELECT id, data, output FROM pgboss.job WHERE name = '${name}' AND state = 'failed'`,
+    );
+    assert.deepEqual(listed.rows, [{ id: job.id, data: job.data, output: job.output }]);
     isFixed = true;
     await boss.retry(name, job.id);
     await drained(engine);
