@@ -16,6 +16,8 @@ const PARTS: Record<string, () => unknown> = {
   receiver: () => require('./receiver').receiver(),
   workerd: () => require('./workerd').workerd(),
   stores: () => require('./stores').stores(),
+  orms: () => require('./stores').orms(),
+  'many-marks': () => require('./stores').manyMarks(),
   memory: () => require('./memory').memory(),
   growth: () => require('./growth').growth(),
   timing: () => require('./timing').timing(),

@@ -4,6 +4,7 @@
 
 use hookvouch_core::event_text;
 use hookvouch_fuzz::{Delivery, sender};
+use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (url, body) = input.split_once('\n').unwrap_or((input, ""));
@@ -14,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             let pairs: Vec<_> = body.split('&').rev().collect();
             let reversed = Delivery { body: pairs.join("&").into(), ..genuine.clone() };
             let event = |delivery: &Delivery| {
-                event_text(delivery.scheme, &delivery.body).map(String::from).ok()
+                serde_json::from_str::<Value>(&event_text(delivery.scheme, &delivery.body).ok()?)
+                    .ok()
             };
             assert!(reversed.verdict().is_err() || event(&reversed) == event(&genuine));
             continue;

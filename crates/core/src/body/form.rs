@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr2;
 use percent_encoding::percent_decode;
 use serde::Deserialize;
 
@@ -56,18 +57,21 @@ pub fn signed_text(body: &[u8]) -> Option<Vec<u8>> {
 
 fn convert(forms: Forms, body: &[u8]) -> Option<Vec<u8>> {
     if forms == Forms::Sorted {
-        return to_object(sorted_pairs(body)?.chunk_by(|a, b| a.0 == b.0));
+        return to_object(sorted_pairs(body)?.chunk_by(|a, b| a.0 == b.0), body.len());
     }
     match raw_pairs(body).rev().find_map(|pair| pair.strip_prefix(b"payload=")) {
         Some(payload) => Some(decode(payload).into_owned()),
-        None if forms == Forms::Fields => to_object(pairs(body).map(|pair| [pair])),
+        None if forms == Forms::Fields => to_object(pairs(body).map(|pair| [pair]), body.len()),
         None => None,
     }
 }
 
 /// Each group has one name. Several values become an array.
-fn to_object<'a>(groups: impl Iterator<Item = impl AsRef<[Pair<'a>]>>) -> Option<Vec<u8>> {
-    let mut json = Vec::new();
+fn to_object<'a>(
+    groups: impl Iterator<Item = impl AsRef<[Pair<'a>]>>,
+    size: usize,
+) -> Option<Vec<u8>> {
+    let mut json = Vec::with_capacity(size + size / 2);
     let write = |json: &mut Vec<u8>, punctuation: &[u8], text: &[u8]| {
         json.extend_from_slice(punctuation);
         serde_json::to_writer(json, str::from_utf8(text).ok()?).ok()
@@ -106,9 +110,14 @@ fn pairs(text: &[u8]) -> impl Iterator<Item = Pair<'_>> {
 }
 
 fn decode(text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'+') {
-        return percent_decode(text).into();
+    if memchr2(b'%', b'+', text).is_none() {
+        return text.into();
     }
-    let spaced: Vec<u8> = text.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
-    Cow::Owned(percent_decode(&spaced).collect())
+    let mut decoded = Vec::with_capacity(text.len());
+    for word in text.split(|&byte| byte == b'+') {
+        decoded.extend(percent_decode(word));
+        decoded.push(b' ');
+    }
+    decoded.pop();
+    decoded.into()
 }
