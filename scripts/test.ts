@@ -3,6 +3,7 @@
 // npm test -- slow          every slow suite but `platforms`, which needs a release to have been built
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
 import { ROOT, run } from './lib/run';
 import { WASM_FILE } from './lib/wasm';
@@ -34,13 +35,15 @@ function filesOf(name: string): string[] {
   return files;
 }
 
-function runTests(title: string, files: string[], engine: string, ...flags: string[]): void {
+function runTests(title: string, files: string[], engine: string): void {
   if (files.length === 0) return;
   console.log(`\n== ${title}, on Node ${process.versions.node}\n`);
   const paths = files.map((file) => relative(ROOT, file));
+  // Node's default leaves a core idle, which is half of a small machine.
+  const concurrency = `--test-concurrency=${availableParallelism()}`;
   const { status } = spawnSync(
     process.execPath,
-    [require.resolve('tsx/cli'), '--test', '--test-reporter=spec', ...flags, ...paths],
+    [require.resolve('tsx/cli'), '--test', '--test-reporter=spec', concurrency, ...paths],
     { cwd: ROOT, stdio: 'inherit', env: { ...process.env, HOOKVOUCH_ENGINE: engine } },
   );
   if (status === 0) return;
@@ -61,4 +64,4 @@ if (names.length === 0) run('cargo', ['test', '--locked', '-q', '--workspace']);
 runTests('The addon', quick, 'native');
 if (existsSync(WASM_FILE)) runTests('WebAssembly', repeated, 'wasm');
 else console.log('\nSKIPPED: every test on WebAssembly, which was not built. The build said why.');
-runTests('Slow suites', slow, '', '--test-concurrency=1');
+runTests('Slow suites', slow, '');
