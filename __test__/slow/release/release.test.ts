@@ -1,7 +1,7 @@
 // Installs the package in each way that a user can, outside the checkout: npm test -- release
 import assert from 'node:assert/strict';
-import { readdirSync, renameSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { version } from '../../../package.json';
@@ -135,8 +135,27 @@ test("from npm pack's tarball, with no Rust", async (t) => {
 });
 
 test('from a git URL, which builds the last commit, with no way to fetch a toolchain', async (t) => {
-  const programs = ['node', 'npm', 'sh', 'git', 'cargo', 'rustc', 'cc', 'as', 'ld'];
-  const { npm, assertRunsOn } = project(t, withOnly(t, programs));
+  const programs = new Set(
+    process.env.PATH.split(delimiter)
+      .filter(existsSync)
+      .flatMap((folder) => readdirSync(folder)),
+  );
+  for (const name of ['rustup', 'micromamba']) programs.delete(name);
+  const { installed, npm, assertRunsOn } = project(
+    t,
+    withOnly(
+      t,
+      [...programs].filter((name) => findProgram(name)),
+    ),
+  );
   await npm('install', '--allow-git=all', `git+${pathToFileURL(ROOT)}`);
   await assertRunsOn('native');
+  // Only a machine whose Rust has the target already can have built the WebAssembly.
+  const library = await succeed('rustc', [
+    '--print',
+    'target-libdir',
+    '--target',
+    'wasm32-unknown-unknown',
+  ]);
+  assert.equal(existsSync(join(installed, 'dist/hookvouch.wasm')), existsSync(library));
 });
