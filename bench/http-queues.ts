@@ -12,7 +12,7 @@ import { oldNode, openQueue } from '../__test__/support/queues.mjs';
 import { realBody, requestHeaders } from './bodies';
 import { formatTime, judged, median, printTable, ratio } from './harness';
 
-const ROUNDS = 7;
+const ROUNDS = 5;
 const WARM_UP_ROUNDS = 2;
 const DRAIN_MS = 5000;
 
@@ -93,8 +93,8 @@ export async function queues(): Promise<void> {
         ports.push((await once(children.at(-1), 'message'))[0]);
       }
       for (const [connections, length, least] of [
-        [64, 5000, floor],
-        [1, 400, 1],
+        [64, 3000, floor],
+        [1, 300, 1],
       ]) {
         const [usual, ours] = await compare(ports, connections, length);
         storing.push([

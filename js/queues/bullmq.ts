@@ -41,7 +41,8 @@ export function bullmqQueue(queue: BullmqClient): Queue {
   }
 
   return {
-    maxBatch: 500,
+    // A full batch does not wait, so the server stores one while the next is gathered.
+    maxBatch: 32,
     async add(jobs: Job[]): Promise<void> {
       const added = await queue.addBulk(jobs.map((data) => ({ name: 'webhook', data, opts })));
       // In a bulk write, a script's error code comes back in place of the id.

@@ -74,7 +74,8 @@ export function pgBossQueue(
   const fix = `Create it with boss.createQueue(${JSON.stringify(name)}) and no policy.`;
 
   return {
-    maxBatch: 500,
+    // A full batch does not wait, so the server stores one while the next is gathered.
+    maxBatch: 32,
     async add(jobs: Job[]): Promise<void> {
       const rows = jobs.map((data) => ({ ...settings, data }));
       const stored = (await boss.insert(name, rows, { returnId: true }))?.length ?? 0;
