@@ -7,9 +7,13 @@ export class DeadlineError extends Error {
   override readonly name = 'TimeoutError';
 }
 
+export function isThenable<T>(value: Awaitable<T>): value is PromiseLike<T> {
+  return typeof (value as PromiseLike<T> | undefined)?.then === 'function';
+}
+
 /** Rejects with `DeadlineError` if the work is not done in time. Finished work costs no timer. */
 export function within<T>(ms: number, work: Awaitable<T>): Awaitable<T> {
-  if (typeof (work as PromiseLike<T> | undefined)?.then !== 'function') return work;
+  if (!isThenable(work)) return work;
   return new Promise<T>((resolve, reject) => {
     const timer = setTimeout(() => reject(new DeadlineError(`Timed out after ${ms} ms.`)), ms);
     Promise.resolve(work).then(

@@ -218,3 +218,10 @@ test('listen names the cause of a request that its headers alone refuse', async 
   await post(url, signed('stripe'));
   assert.equal(JSON.parse(await next()).cause, 'wrong-scheme');
 });
+
+test('send asks for --type when a receiver turns down a request that has none', async (t) => {
+  const { receiver } = recording({ scheme: 'github', on: { push() {} } });
+  const args = ['send', await serve(t, receiver.node), '--scheme', 'github', '--body', '-'];
+  assert.match((await asJson(args, { input: '{}' })).problem, /x-github-event.*--type/);
+  assert.equal((await asJson([...args, '--type', 'push'], { input: '{}' })).ok, true);
+});

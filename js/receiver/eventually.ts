@@ -1,10 +1,7 @@
 // Steps that wait only if they must. With a store in memory and a synchronous handler, async
 // functions would add a fifth to the cost of a delivery.
+import { isThenable } from '../deadline';
 import type { Awaitable } from '../stores/store';
-
-export function isThenable<T>(value: Awaitable<T>): value is PromiseLike<T> {
-  return typeof (value as PromiseLike<T> | undefined)?.then === 'function';
-}
 
 /** `promise.then(next)`, but at once if the value is already there. */
 export function andThen<T, Next>(

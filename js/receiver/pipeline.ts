@@ -1,12 +1,12 @@
 // The way of every request, whichever adapter it came through.
 import { BUFFER_FULL } from '../adapters/failures';
 import type { Receive } from '../adapters/upload';
+import { isThenable } from '../deadline';
 import type { AdmittedEvent } from '../engine/answers';
 import type { Awaitable } from '../stores/store';
 import { admit, type Answer } from './admit';
 import { Arrival } from './arrival';
 import { dispatch } from './dispatch';
-import { isThenable } from './eventually';
 import { CLOSING, replyLate, SETUP_INVALID } from './failures';
 import { toReply } from './reply';
 import { tell, toReport, type Observer, type ReportedEvent } from './report';

@@ -1,9 +1,8 @@
 // Turns a result into the user's report, and hands reports over.
-import { ignore, within } from '../deadline';
+import { ignore, isThenable, within } from '../deadline';
 import type { AdmittedEvent, Genuine } from '../engine/answers';
 import type { Scheme } from '../schemes';
 import type { Arrival } from './arrival';
-import { isThenable } from './eventually';
 import { statusOf } from './reply';
 import { isSuccess, type Result } from './result';
 import type { OutcomeReport } from './types';

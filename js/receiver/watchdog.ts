@@ -1,8 +1,7 @@
 // A client keeps every call that its server has not answered. So once many have timed out, the
 // watchdog fails new ones at once, and lets one through now and then to see if the server is back.
-import { DeadlineError, ignore, SERVICE_TIMEOUT_MS } from '../deadline';
+import { DeadlineError, ignore, isThenable, SERVICE_TIMEOUT_MS } from '../deadline';
 import type { Awaitable } from '../stores/store';
-import { isThenable } from './eventually';
 
 const MOST_UNANSWERED = 64;
 const PROBE_EVERY_MS = 2000;

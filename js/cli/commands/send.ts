@@ -77,7 +77,15 @@ async function sendEvent(
     : withTimeNow(definition, await readBytes(path!, 'the body'));
   const request = endpoint.sign(body, secrets, { id, type: type ?? sample?.type });
   const attempt = await endpoint.deliver(request);
-  return { ...attempt, accepted: isAccepted(definition, attempt.status) };
+  const accepted = isAccepted(definition, attempt.status);
+  const [typeHeader] = endpoint.scheme.typeHeaders;
+  if (accepted || attempt.status === undefined || !typeHeader || typeHeader in request.headers)
+    return { ...attempt, accepted };
+  return {
+    problem: `The request had no ${typeHeader} header. Give the event's type with --type.`,
+    ...attempt,
+    accepted,
+  };
 }
 
 function withTimeNow(definition: SchemeDefinition, body: Buffer): object {

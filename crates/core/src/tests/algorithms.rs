@@ -131,6 +131,8 @@ fn a_public_key_scheme_takes_four_keys_and_four_signatures() {
         request.with_signature(others + request.signature()).verdict().err()
     };
     assert_eq!([with_others(3), with_others(4)], [None, Some(Failure::TooManySignatures)]);
+    // Items of another length are not signatures, so they do not count.
+    assert!(request.with_signature("v1=ab,".repeat(4) + request.signature()).verdict().is_ok());
 }
 
 #[test]
