@@ -13,12 +13,27 @@ export function visibleHeaders(
   { headers: known, signatureHeaderCount }: Scheme,
   all: Record<string, string>,
 ): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(all).filter(([name]) => {
-      const place = known.indexOf(name);
-      return place < 0 ? !PRIVATE.test(name) : place >= signatureHeaderCount;
-    }),
-  );
+  return pickHeaders(all, (name) => {
+    const place = known.indexOf(name);
+    return place < 0 ? !PRIVATE.test(name) : place >= signatureHeaderCount;
+  });
+}
+
+/** A plain loop, because `Object.entries` and `fromEntries` took a third of the time to make a job. */
+export function pickHeaders(
+  all: Record<string, string>,
+  isWanted: (name: string, value: string) => boolean,
+  respell: (text: string) => string = (text) => text,
+): Record<string, string> {
+  let picked: Record<string, string> = {};
+  for (const name of Object.keys(all)) {
+    const value = all[name]!;
+    if (!isWanted(name, value)) continue;
+    // Assigning would lose this one name.
+    if (name === '__proto__') picked = { ...picked, [name]: respell(value) };
+    else picked[respell(name)] = respell(value);
+  }
+  return picked;
 }
 
 export function isStorable(

@@ -4,13 +4,15 @@ import type { AdmittedEvent, Failure, Genuine, Marks } from '../engine/answers';
 import { quoted } from '../printable';
 import type { Job } from '../queues/queue';
 import { randomKey } from './claim';
-import { isStorable } from './headers';
+import { isStorable, pickHeaders } from './headers';
 import { bytesOf, type Source } from './result';
 import type { Settings } from './settings';
 
 const VERSION = 1;
 /** What `jsonb` refuses: NUL, and half of a character. */
 export const UNSTORABLE: RegExp = /[\0\p{Cs}]/u;
+/** Visible ASCII with no backslash, which nearly all text is, and which needs no escape. */
+const PLAIN = /^[ -[\]-~]*$/;
 
 interface StoredJob extends Job {
   tenant?: string;
@@ -36,14 +38,14 @@ export interface JobContents {
 export function toJob({ scheme, namespace }: Settings, source: Source, event: AdmittedEvent): Job {
   const { tenant, signedTenant, signedAt, secretIndex } = source.genuine;
   const { scope, key = randomKey(), fingerprint, isTimed, links, formerKey } = event.marks!;
-  const headers = Object.entries(source.visibleHeaders());
   const job: StoredJob = {
     hookvouch: VERSION,
     scheme: scheme.name,
     namespace: escape(namespace),
     secretIndex,
-    headers: mapHeaders(
-      headers.filter(([name, value]) => isStorable(scheme, name, value)),
+    headers: pickHeaders(
+      source.visibleHeaders(),
+      (name, value) => isStorable(scheme, name, value),
       escape,
     ),
     marks: { scope, key },
@@ -80,7 +82,7 @@ export function fromJob(settings: Settings, given: unknown): JobContents | Failu
       tenant: label(job.tenant),
       signedTenant: label(job.signedTenant),
     },
-    headers: mapHeaders(Object.entries(job.headers), unescape),
+    headers: pickHeaders(job.headers, () => true, unescape),
     bytes: job.body === undefined ? fromBase64(job.bodyBase64!) : encodeText(job.body),
   };
 }
@@ -141,6 +143,7 @@ const MEMBERS: Record<string, Check> = {
 
 /** Writes what `jsonb` refuses, and the backslash, as `\uXXXX`. */
 function escape(text: string): string {
+  if (PLAIN.test(text)) return text;
   return text.replace(
     /[\\\0\p{Cs}]/gu,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
@@ -148,16 +151,10 @@ function escape(text: string): string {
 }
 
 function unescape(text: string): string {
+  if (PLAIN.test(text)) return text;
   return text.replace(/\\u([0-9a-f]{4})/g, (_, hex: string) =>
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
-}
-
-function mapHeaders(
-  headers: [string, string][],
-  map: (text: string) => string,
-): Record<string, string> {
-  return Object.fromEntries(headers.map(([name, value]) => [map(name), map(value)]));
 }
 
 let exactUtf8: InstanceType<typeof TextDecoder> | undefined;
