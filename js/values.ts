@@ -6,8 +6,9 @@ export function tagOf(value: unknown): string | undefined {
 }
 
 export function isBytes(value: unknown): value is Uint8Array {
+  // `instanceof` alone would pass a proxy, or an object that only has the prototype.
   return (
-    value instanceof Uint8Array || (ArrayBuffer.isView(value) && tagOf(value) === 'Uint8Array')
+    ArrayBuffer.isView(value) && (value instanceof Uint8Array || tagOf(value) === 'Uint8Array')
   );
 }
 

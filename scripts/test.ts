@@ -41,9 +41,10 @@ function runTests(title: string, files: string[], engine: string): void {
   const paths = files.map((file) => relative(ROOT, file));
   // Node's default leaves a core idle, which is half of a small machine.
   const concurrency = `--test-concurrency=${availableParallelism()}`;
+  const options = ['--test-reporter=spec', '--test-timeout=900000', concurrency];
   const { status } = spawnSync(
     process.execPath,
-    [require.resolve('tsx/cli'), '--test', '--test-reporter=spec', concurrency, ...paths],
+    [require.resolve('tsx/cli'), '--test', ...options, ...paths],
     { cwd: ROOT, stdio: 'inherit', env: { ...process.env, HOOKVOUCH_ENGINE: engine } },
   );
   if (status === 0) return;
