@@ -110,7 +110,10 @@ function drizzle(driver, dialect, connection) {
     insert: (tx, id) => tx.insert(payments).values(payment(id)),
     raw: (tx, text) => (tx.execute ?? tx.run).call(tx, text),
     nested: (tx, work) => tx.transaction(work),
-    close: () => (db.$client.end ?? db.$client.close).call(db.$client),
+    close: () =>
+      driver === 'postgres-js'
+        ? endPostgresJs(db.$client)
+        : (db.$client.end ?? db.$client.close).call(db.$client),
   };
 }
 
@@ -128,6 +131,9 @@ function kysely(dialect, config, storeOptions) {
     insert: (tx, id) => tx.insertInto('payments').values(payment(id)).execute(),
   };
 }
+
+/** With no time-out, it waits for ever for a connection that is stuck. */
+const endPostgresJs = (sql) => sql.end({ timeout: 2 });
 
 function knex(client, connection, more) {
   const db = requireVendor('knex')({ client, connection, log: { warn() {} }, ...more });
@@ -175,7 +181,7 @@ export const ON_POSTGRES_UNSEEN = {
     const client = { dialect: 'postgres', transaction: (work) => sql.begin(work), query };
     const store = (options) => sqlStore(client, options);
     return {
-      ...plain(sql, query, store, () => sql.end()),
+      ...plain(sql, query, store, () => endPostgresJs(sql)),
       nested: (tx, work) => tx.savepoint(work),
     };
   },
