@@ -1,4 +1,4 @@
-// Memory and time over ten million calls, each run in a process of its own.
+// Memory and time over two million calls, each run in a process of its own.
 import { createReceiver, createVerifier, webhooks } from 'hookvouch';
 import {
   collectGarbage,
@@ -11,6 +11,7 @@ import {
 } from './harness';
 
 const MILLION = 1e6;
+const CALLS_A_READING = 200_000;
 const KEY = 'key';
 
 const WORKS: Record<string, () => Work> = {
@@ -58,12 +59,12 @@ async function run(work: Work): Promise<void> {
   const rssAtStart = process.memoryUsage.rss();
   while (readings.length < 10) {
     const start = performance.now();
-    for (let call = 0; call < MILLION; call++) {
+    for (let call = 0; call < CALLS_A_READING; call++) {
       sink.last = await work();
       // Node frees native objects between turns of the event loop, as it would in a server.
       if (call % 1000 === 0) await new Promise(setImmediate);
     }
-    const ns = performance.now() - start;
+    const ns = (MILLION * (performance.now() - start)) / CALLS_A_READING;
     collectGarbage();
     const { heapUsed, external, rss } = process.memoryUsage();
     readings.push({ ns, heap: (heapUsed + external) / MILLION, rss: (rss - rssAtStart) / MILLION });
@@ -85,7 +86,7 @@ export function memory(): void {
     ];
   });
   printTable(
-    'After two million calls, and after ten million',
+    'After 400,000 calls, and after two million',
     ['Work', 'Time a call', 'Heap', 'Added to the process'],
     rows,
   );
