@@ -1,5 +1,4 @@
 // Bytes and text on any runtime. Where there is a `Buffer`, results are one, and it does the work.
-export { isBytes } from './values';
 
 const NodeBuffer: BufferConstructor | undefined = globalThis.Buffer;
 

@@ -2,6 +2,8 @@ import type { Awaitable } from './stores/store';
 
 /** How long a store or a `secrets` function may stay silent. */
 export const SERVICE_TIMEOUT_MS = 5000;
+/** A longer timer fires at once. */
+export const LONGEST_TIMER_MS: number = 2 ** 31 - 1;
 
 export class DeadlineError extends Error {
   override readonly name = 'TimeoutError';

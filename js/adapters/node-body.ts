@@ -1,7 +1,7 @@
 // Finds the body of a Node request, wherever a host or a parser has left it.
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import { isBytes } from '../bytes';
+import { isBytes } from '../values';
 import { fromValue, type Source } from './arrived';
 import { holdBack, readReplay, readStream } from './node-stream';
 import type { Reading, Upload } from './upload';

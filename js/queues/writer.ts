@@ -1,5 +1,5 @@
 // Writes the jobs of many requests together, which is where a queue's speed comes from.
-import { DeadlineError, within } from '../deadline';
+import { DeadlineError, isThenable, within } from '../deadline';
 import { Backlog, type Entry, type Waiter } from './backlog';
 import type { Job, Queue } from './queue';
 
@@ -98,7 +98,7 @@ function sharedWriter(queue: Queue, maxBatch: number, timeoutMs: number): Write 
   /** It is async so that a throw, too, reaches `write` only after `startWrites` has returned. */
   async function add(batch: Entry[]): Promise<void> {
     const stored = queue.add(batch.map(({ job }) => job));
-    if (typeof stored?.then !== 'function') throw new NoPromiseError();
+    if (!isThenable(stored)) throw new NoPromiseError();
     await stored;
   }
 

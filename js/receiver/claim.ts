@@ -1,6 +1,7 @@
 // Asks any store about an event's marks, using only the calls that every store has.
 import { ignore } from '../deadline';
 import type { Marks } from '../engine/answers';
+import { randomKey } from '../stores/random-key';
 import type { Awaitable, Claim } from '../stores/store';
 import { andThen } from './eventually';
 import { NOT_RECORDED } from './failures';
@@ -9,10 +10,6 @@ import type { Settings } from './settings';
 
 export type AnyClaim = Claim<unknown>;
 type Answer = AnyClaim | 'duplicate' | 'busy';
-
-export function randomKey(): string {
-  return crypto.randomUUID().replaceAll('-', '');
-}
 
 export function isClaim(answer: unknown): answer is AnyClaim {
   return typeof (answer as AnyClaim | undefined)?.complete === 'function';

@@ -3,7 +3,7 @@ import { fromBase64, encodeText, toBase64 } from '../bytes';
 import type { AdmittedEvent, Failure, Genuine, Marks } from '../engine/answers';
 import { quoted } from '../printable';
 import type { Job } from '../queues/queue';
-import { randomKey } from './claim';
+import { randomKey } from '../stores/random-key';
 import { isStorable, pickHeaders } from './headers';
 import { bytesOf, type Source } from './result';
 import type { Settings } from './settings';

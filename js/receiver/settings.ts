@@ -1,5 +1,5 @@
 // Checks the options once, so that a wrong set-up fails at start-up.
-import { SERVICE_TIMEOUT_MS } from '../deadline';
+import { LONGEST_TIMER_MS, SERVICE_TIMEOUT_MS } from '../deadline';
 import { openGate, type Gate } from '../engine/gate';
 import {
   checkFunction,
@@ -69,8 +69,6 @@ const OPTION_NAMES: (keyof Options)[] = [
 
 const DAY_SECONDS = 86_400;
 const CENTURY_SECONDS = 36_525 * DAY_SECONDS;
-// A longer timer fires at once.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 // A body is parsed as one string, and V8 has none longer.
 const LONGEST_BODY_BYTES = 2 ** 29 - 24;
 const DEFAULT_BUFFERED_BYTES = 256 * 2 ** 20;

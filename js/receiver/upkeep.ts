@@ -4,8 +4,9 @@ import type { Failure } from '../engine/answers';
 import { toError } from '../errors';
 import { checkOptionNames } from '../options';
 import type { Queue } from '../queues/queue';
+import { randomKey } from '../stores/random-key';
 import type { Awaitable } from '../stores/store';
-import { claim, isClaim, randomKey } from './claim';
+import { claim, isClaim } from './claim';
 import type { Settings } from './settings';
 import { toTenant } from './tenant';
 

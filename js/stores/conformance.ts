@@ -1,4 +1,5 @@
 // What every store must do, as checks that need no test framework.
+import { randomKey } from './random-key';
 import type { Claim, Store, StoreEntry } from './store';
 
 const EXPIRY_PATIENCE_MS = 10_000;
@@ -37,7 +38,7 @@ const CHECKS: Record<string, (trial: Trial, store: Store<unknown>) => Promise<vo
 
   async 'the key or the fingerprint is enough, and the other is not recorded'(trial) {
     const first = entry();
-    const [key, fingerprint] = [hash(), hash()];
+    const [key, fingerprint] = [randomKey(), randomKey()];
     const others = [
       { ...first, key },
       { ...first, fingerprint },
@@ -166,11 +167,7 @@ function same(actual: unknown, expected: unknown, subject: string): void {
     );
 }
 
-function hash(): string {
-  return crypto.randomUUID().replaceAll('-', '');
-}
-
 function entry(changes?: Partial<StoreEntry>): StoreEntry {
-  const hashes = { scope: hash().slice(16), key: hash(), fingerprint: hash() };
+  const hashes = { scope: randomKey().slice(16), key: randomKey(), fingerprint: randomKey() };
   return { ...hashes, retentionMs: 600_000, handlerTimeoutMs: 60_000, ...changes };
 }

@@ -1,4 +1,5 @@
 /* oxlint-disable no-underscore-dangle -- these names are Prisma's */
+import { LONGEST_TIMER_MS } from '../deadline';
 import { checkOptionNames } from '../options';
 import { isPool, type Pool } from './pg/client';
 import { upkeepOf } from './pg/pool';
@@ -31,7 +32,7 @@ type Raw = { $queryRawUnsafe(text: string): Promise<unknown> };
 
 // Prisma's own wait of 2 s would end with its request still in the pool's queue, where we could
 // not count it. The store's deadline applies instead.
-const NO_LIMIT_MS = 2 ** 31 - 1;
+const NO_LIMIT_MS = LONGEST_TIMER_MS;
 
 /** A store in Prisma's database. `tx` is Prisma's transaction, and its writes happen exactly once. */
 export function prismaStore<Tx>(

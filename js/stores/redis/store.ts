@@ -1,6 +1,7 @@
 import { ignore } from '../../deadline';
 import { checkOptionNames, readNumber } from '../../options';
 import { inBackground, patience, readTimeout, type SilenceOptions } from '../patience';
+import { randomKey } from '../random-key';
 import type { Claim, Store, StoreEntry, StoreKey } from '../store';
 import { linkTo, type RedisClient } from './clients';
 import * as scripts from './scripts';
@@ -80,7 +81,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
         await run(scripts.DELETE_IF_EQUAL, redisKeys(key, value.slice(DONE.length)), value);
     },
     async ready() {
-      const key = crypto.randomUUID().replaceAll('-', '');
+      const key = randomKey();
       try {
         const probe = await claim({
           scope: key.slice(16),

@@ -1,12 +1,12 @@
 // What the SQL stores need from a database. Statements carry their values as text, so that several
 // can share a round trip and any client can send them. Each value is checked here to be harmless.
+import { LONGEST_TIMER_MS } from '../../deadline';
 import type { StoreEntry } from '../store';
 import type { Session } from './driver';
 
 export const PRUNE_BATCH = 2000;
 const DEFAULT_TABLE = 'hookvouch_deliveries_v1';
 const ABANDONED_AFTER_MS = 10_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface TableName {
   schema: string | undefined;

@@ -1,3 +1,4 @@
+import { isThenable } from '../../deadline';
 import { checkOptionNames, requireFunction } from '../../options';
 import type { Store } from '../store';
 import { callbackDriver, type Adapter, type SqlClient } from './callback-driver';
@@ -41,12 +42,11 @@ function asyncTransaction<Tx>(
   ...[work, limits]: Parameters<SqlClient<Tx>['transaction']>
 ): PromiseLike<unknown> {
   let outcome: PromiseLike<unknown> | undefined;
-  const waits = (): boolean => typeof outcome?.then === 'function';
   outcome = client.transaction(async (tx) => {
     await Promise.resolve();
-    if (waits()) await work(tx);
+    if (isThenable(outcome)) await work(tx);
   }, limits);
-  if (waits()) return outcome;
+  if (isThenable(outcome)) return outcome;
   throw new TypeError(
     "sqlStore's `transaction` gave no promise. The store needs one that waits for an async callback.",
   );

@@ -2,6 +2,7 @@
 import { DeadlineError, ignore } from '../../deadline';
 import { readNumber } from '../../options';
 import { readTimeout, type SilenceOptions } from '../patience';
+import { randomKey } from '../random-key';
 import type { Store, StoreEntry } from '../store';
 import { toClaim } from './claim';
 import { openDatabase, type Database } from './database';
@@ -81,7 +82,7 @@ export function storeOver<Tx>(
 
     // Doing the work, with a mark that has expired already, finds what a list of rights would miss.
     async ready() {
-      const key = crypto.randomUUID().replaceAll('-', '');
+      const key = randomKey();
       try {
         await remember(database, {
           scope: key.slice(16),
