@@ -1,11 +1,16 @@
-import { asBuffer } from './bytes';
+import { asBuffer, encodeText } from './bytes';
 import { MAX_SECRETS } from './engine';
+import type { AdmittedEvent, Genuine } from './engine/answers';
 import { fromJson, type SchemeCalls } from './engine/binding';
-import { parseEvent } from './json';
+import { parseEvent, parseText } from './json';
 import type { Request } from './request';
 import type { Scheme } from './schemes';
 import type { Delivery } from './types';
 
+/** An event's bytes, or the text that the core gave for them, which no caller can change. */
+export type Content = Uint8Array | string;
+
+const NO_HEADERS: readonly string[] = [];
 const UNREAD = null;
 type Label = string | undefined | typeof UNREAD;
 
@@ -16,47 +21,57 @@ class GenuineDelivery implements Delivery {
   declare readonly signedAt: number | undefined;
   declare readonly secretIndex: number;
   // Private, so that no logger or serialiser can reach the body or a signature.
-  readonly #request: Request;
-  readonly #bytes: Uint8Array;
+  readonly #scheme: Scheme;
+  readonly #headers: readonly string[];
+  #content: Content;
   #id: Label;
   #type: Label;
 
   constructor(
-    request: Request,
-    bytes: Uint8Array,
+    scheme: Scheme,
+    headers: readonly string[],
+    content: Content,
     signedAt: number | undefined,
     secretIndex: number,
     id: Label,
     type: Label,
   ) {
-    this.#request = request;
-    this.#bytes = bytes;
+    this.#scheme = scheme;
+    this.#headers = headers;
+    this.#content = content;
     this.#id = id;
     this.#type = type;
-    this.scheme = request.scheme.name;
+    this.scheme = scheme.name;
     this.signedAt = signedAt;
     this.secretIndex = secretIndex;
   }
 
   get id(): string | undefined {
-    const { calls, idHeaders } = this.#request.scheme;
-    if (this.#id === UNREAD) this.#id = readLabel(calls.id, idHeaders, this.#request, this.#bytes);
+    const { calls, idHeaders } = this.#scheme;
+    if (this.#id === UNREAD)
+      this.#id = readLabel(calls.id, idHeaders, this.#headers, this.#content);
     return this.#id;
   }
 
   get type(): string | undefined {
-    const { calls, typeHeaders } = this.#request.scheme;
+    const { calls, typeHeaders } = this.#scheme;
     if (this.#type === UNREAD)
-      this.#type = readLabel(calls.type, typeHeaders, this.#request, this.#bytes);
+      this.#type = readLabel(calls.type, typeHeaders, this.#headers, this.#content);
     return this.#type;
   }
 
   get body(): Buffer {
-    return asBuffer(this.#bytes);
+    if (typeof this.#content === 'string') this.#content = encodeText(this.#content);
+    return asBuffer(this.#content);
   }
 
   json<T>(): T {
-    return parseEvent(this.#request.scheme, this.#bytes) as T;
+    const content = this.#content;
+    const event =
+      typeof content === 'string'
+        ? parseText(this.#scheme, content)
+        : parseEvent(this.#scheme, content);
+    return event as T;
   }
 
   toJSON(): object {
@@ -87,37 +102,33 @@ export function verifiedDelivery(request: Request, bytes: Uint8Array, verdict: n
   const signedAt = Math.floor(verdict / MAX_SECRETS);
   const secretIndex = (verdict - signedAt * MAX_SECRETS) | 0;
   const time = request.scheme.hasTimestamp ? signedAt : undefined;
-  return new GenuineDelivery(request, bytes, time, secretIndex, UNREAD, UNREAD);
+  return new GenuineDelivery(
+    request.scheme,
+    request.headers,
+    bytes,
+    time,
+    secretIndex,
+    UNREAD,
+    UNREAD,
+  );
 }
 
 export function admittedDelivery(
   scheme: Scheme,
-  bytes: Uint8Array,
-  facts: {
-    id?: string | undefined;
-    type?: string | undefined;
-    signedAt?: number | undefined;
-    secretIndex: number;
-  },
+  content: Content,
+  { signedAt, secretIndex }: Genuine,
+  { id, type }: AdmittedEvent,
 ): Delivery {
-  const { id, type, signedAt, secretIndex } = facts;
-  return new GenuineDelivery(
-    { scheme, headers: [], target: undefined, failure: undefined },
-    bytes,
-    signedAt,
-    secretIndex,
-    id,
-    type,
-  );
+  return new GenuineDelivery(scheme, NO_HEADERS, content, signedAt, secretIndex, id, type);
 }
 
 function readLabel(
   read: SchemeCalls['id'],
   headerNames: string[],
-  request: Request,
-  bytes: Uint8Array,
+  headers: readonly string[],
+  content: Content,
 ): string | undefined {
-  const json = headerNames.length > 0 ? read(undefined, ...request.headers) : read(bytes);
+  const json = headerNames.length > 0 ? read(undefined, ...headers) : read(content);
   return json?.includes('\\') ? fromJson(json) : json?.slice(1, -1);
 }
 

@@ -23,7 +23,7 @@ const SLACK: usize = 5;
 pub unsafe fn lend<T>(
     env: napi_env,
     values: &[napi_value],
-    work: impl Fn(&[Argument]) -> T,
+    mut work: impl FnMut(&[Argument]) -> T,
 ) -> Option<T> {
     let room_for = |&value| {
         let mut length = 0;
@@ -34,8 +34,8 @@ pub unsafe fn lend<T>(
     let exact_room = || Box::new_uninit_slice(values.iter().map(room_for).sum());
     // SAFETY: the caller's promise.
     unsafe {
-        lend_from(&mut [MaybeUninit::uninit(); USUAL_TEXT_BYTES], env, values, &work)
-            .or_else(|| lend_from(&mut exact_room(), env, values, &work))
+        lend_from(&mut [MaybeUninit::uninit(); USUAL_TEXT_BYTES], env, values, &mut work)
+            .or_else(|| lend_from(&mut exact_room(), env, values, &mut work))
     }
 }
 
@@ -47,7 +47,7 @@ unsafe fn lend_from<T>(
     room: &mut [MaybeUninit<u8>],
     env: napi_env,
     values: &[napi_value],
-    work: impl Fn(&[Argument]) -> T,
+    work: impl FnOnce(&[Argument]) -> T,
 ) -> Option<T> {
     let mut arguments = SmallVec::<[Argument; 12]>::new();
     let (mut free, mut used) = (&mut *room, 0);
@@ -56,7 +56,7 @@ unsafe fn lend_from<T>(
         // SAFETY: the caller's promise.
         let guessed = unsafe {
             match arguments.last() {
-                None => read_bytes(env, value),
+                None => read_bytes(env, value).or_else(|| read_number(env, value)),
                 Some(Argument::Bytes(_) | Argument::Number(_)) => read_number(env, value),
                 Some(_) => None,
             }

@@ -3,6 +3,8 @@
 
 mod arguments;
 mod function;
+mod rows;
+mod text;
 
 use napi::{Env, Result, sys};
 use napi_derive::napi;

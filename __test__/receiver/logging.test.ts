@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { format } from 'node:util';
 import { memoryStore } from 'hookvouch';
 import { event, OTHER_KEY, signed } from '../support/fixtures';
-import { recording, virtualTime } from '../support/receiver';
+import { recording, sleep, virtualTime } from '../support/receiver';
 
 function logging(t, options) {
   const lines = [];
@@ -36,6 +36,21 @@ test('each ignored type is logged once, as text on one line', async (t) => {
     await send(signed('utilia', event(type)));
   assert.equal(lines.length, 2);
   assert.match(lines[1], /^[ -~]+%s[ -~]+$/);
+});
+
+test('a delivery that went well is logged only if it was late, or could not be recorded', async (t) => {
+  const advance = virtualTime(t);
+  const slow = logging(t, { scheme: 'slack', otherwise: ({ ms }) => sleep(ms) });
+  const answers = [2900, 3100].map((ms) => slow.send(signed('slack', event('a', { ms }))));
+  await advance(3200);
+  assert.deepEqual(await Promise.all(answers), ['200', '200']);
+  assert.equal(slow.lines.length, 1);
+  assert.match(slow.lines[0], /handled: WEBHOOK_REPLY_LATE/);
+
+  const claim = () => ({ complete: () => assert.fail('disk full'), release() {} });
+  const { send, lines } = logging(t, { store: { ...memoryStore(), claim }, namespace: 'a' });
+  assert.equal(await send(signed('utilia')), '200 handled');
+  assert.match(lines.join(), /handled: WEBHOOK_STORE_UNAVAILABLE.*disk full/s);
 });
 
 test('every failure of a handler is logged with its error', async (t) => {

@@ -13,3 +13,16 @@ test('a full store drops its oldest finished entries and never a live claim', as
   const states = await Promise.all([live, ...done].map((wanted) => stateOf(store, wanted)));
   assert.deepEqual(states, ['busy', 'free', 'duplicate', 'duplicate']);
 });
+
+test('a claim that has ended cannot end the claim that came after it', async () => {
+  const store = memoryStore();
+  for (const end of ['complete', 'release']) {
+    const ended = store.claim(entry());
+    ended[end]();
+    const next = entry();
+    store.claim(next);
+    ended.complete();
+    ended.release();
+    assert.equal(await stateOf(store, next), 'busy');
+  }
+});

@@ -2,7 +2,7 @@
 //! form means the same in any order.
 #![no_main]
 
-use hookvouch_core::event_text;
+use hookvouch_core::event_json;
 use hookvouch_fuzz::{Delivery, sender};
 use serde_json::Value;
 
@@ -15,8 +15,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             let pairs: Vec<_> = body.split('&').rev().collect();
             let reversed = Delivery { body: pairs.join("&").into(), ..genuine.clone() };
             let event = |delivery: &Delivery| {
-                serde_json::from_str::<Value>(&event_text(delivery.scheme, &delivery.body).ok()?)
-                    .ok()
+                serde_json::from_slice::<Value>(&event_json(delivery.scheme, &delivery.body)).ok()
             };
             assert!(reversed.verdict().is_err() || event(&reversed) == event(&genuine));
             continue;

@@ -1,6 +1,6 @@
 // Judges whether a whole body is still the bytes that were sent.
 import { toBytes } from '../body';
-import { copyOf, decodeText } from '../bytes';
+import { decodeText } from '../bytes';
 import type { Failure } from '../engine/answers';
 import { HeaderReader } from '../headers';
 import { bodyChanged, bodyMissing, bodyParsed, COMPRESSED } from './failures';
@@ -19,20 +19,18 @@ export interface Source {
 /** A body that the host or the caller holds, in whatever form. */
 export function fromValue(value: unknown, source: Source): Reading {
   const bytes = toBytes(value);
-  if (bytes !== undefined) {
-    const isText = typeof value === 'string';
-    return fromBytes(isText ? bytes : copyOf(bytes), source, isText);
-  }
-  if (hasNoBody(source)) return { bytes: new Uint8Array(0) };
+  if (bytes !== undefined)
+    return fromBytes(bytes, source, typeof value === 'string' ? 'text' : 'borrowed');
+  if (hasNoBody(source)) return { bytes: new Uint8Array(0), isBorrowed: false };
   const isAbsent = value === undefined || value === null;
   return { failure: isAbsent ? bodyMissing(source.fix) : bodyParsed(source.fix) };
 }
 
-/** Bytes that nobody else holds. */
-export function fromBytes(bytes: Uint8Array, source: Source, wasText: boolean): Reading {
-  return isCompressed(bytes, source)
-    ? { failure: COMPRESSED }
-    : new Arrived(bytes, source, wasText);
+/** The bytes are the adapter's own, were made from text, or are somebody else's. */
+type Origin = 'own' | 'text' | 'borrowed';
+
+export function fromBytes(bytes: Uint8Array, source: Source, origin: Origin): Reading {
+  return isCompressed(bytes, source) ? { failure: COMPRESSED } : new Arrived(bytes, source, origin);
 }
 
 export function declaredLength(source: Source): number | undefined {
@@ -52,14 +50,16 @@ export function isCompressed(start: Uint8Array, source: Source): boolean {
 }
 
 class Arrived implements Body {
-  declare readonly bytes: Uint8Array;
+  declare bytes: Uint8Array;
+  declare isBorrowed: boolean;
   declare private readonly source: Source;
   declare private readonly wasText: boolean;
 
-  constructor(bytes: Uint8Array, source: Source, wasText: boolean) {
+  constructor(bytes: Uint8Array, source: Source, origin: Origin) {
     this.bytes = bytes;
+    this.isBorrowed = origin === 'borrowed';
     this.source = source;
-    this.wasText = wasText;
+    this.wasText = origin === 'text';
   }
 
   doubt(): Failure | undefined {

@@ -70,7 +70,7 @@ export class Collector {
     const { buffer, length } = this;
     // A view would keep the spare room, which the budget stops counting.
     const bytes = length === buffer.length ? buffer : copyOf(buffer.subarray(0, length));
-    this.settle(fromBytes(bytes, this.source, wasText));
+    this.settle(fromBytes(bytes, this.source, wasText ? 'text' : 'own'));
   }
 
   abort(): void {

@@ -47,7 +47,7 @@ function describe(event: Event): Upload {
   const kept = event.rawBody ?? event.body;
   const body =
     event.isBase64Encoded && typeof kept === 'string'
-      ? fromBytes(fromBase64(kept), source, false)
+      ? fromBytes(fromBase64(kept), source, 'own')
       : fromValue(kept, source);
 
   // In format 1.0, only the context's path has the stage.
@@ -75,8 +75,7 @@ function joinQuery(event: Event, encode: (text: string) => string): string {
 
 function doubtingTheQuery(body: Reading): Reading {
   if ('failure' in body) return body;
-  return {
-    bytes: body.bytes,
-    doubt: (signsUrl) => body.doubt?.(signsUrl) ?? (signsUrl ? QUERY_REBUILT : undefined),
-  };
+  const doubtBytes = body.doubt?.bind(body);
+  body.doubt = (signsUrl) => doubtBytes?.(signsUrl) ?? (signsUrl ? QUERY_REBUILT : undefined);
+  return body;
 }

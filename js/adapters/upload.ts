@@ -20,8 +20,9 @@ export interface Upload {
 export type Reading = Body | { failure: Failure; error?: unknown };
 
 export interface Body {
-  /** The receiver's to keep: the adapter has copied any that it borrowed. */
   bytes: Uint8Array;
+  /** Somebody else holds the bytes, and may change them as soon as the receiver waits. */
+  isBorrowed: boolean;
   /**
    * Asked only when the signature does not match. If the host may have changed what was signed, this
    * gives the failure to answer instead, because a sender does not retry a refusal.

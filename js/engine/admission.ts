@@ -1,79 +1,62 @@
 // Names the columns of the rows in which a delivery's events cross.
-import type { Admission, AdmittedEvent, Failure, Marks, Route } from './answers';
+import type { Admission, AdmittedEvent, Failure, Route } from './answers';
+import { fromJson, type Json } from './binding';
 
-type MarksRow = [
-  scope: string,
-  key: string | null,
-  fingerprint: string | null,
-  isTimed: boolean,
-  links: string[] | null,
-  formerKey: string | null,
-  pin: string | null,
-];
+type Events = Extract<Admission, { kind: 'events' }>;
 
-type EventRow = [
-  id: string | null,
-  type: string | null,
-  route: Route,
-  marks: MarksRow | null,
-  range: [start: number, end: number] | null,
-  isLastChance: boolean,
-  failure: Failure | null,
-];
+/** For the numbers -1, -2 and -3. */
+const NAMED_ROUTES: Route[] = ['otherwise', 'ignored', 'sample'];
 
-type EventsRow = [
+/** The engine calls this for each event, with what it gave for the one before. */
+export function addEvent(
+  admission: Events | undefined,
   secretIndex: number,
-  signedAt: number | null,
-  tenant: string | null,
-  signedTenant: string | null,
-  events: EventRow[],
-];
-
-export type WrittenAdmission = EventsRow | Exclude<Admission, { kind: 'events' }>;
-
-export function readAdmission(written: WrittenAdmission): Admission {
-  if (!Array.isArray(written)) return written;
-  const [secretIndex, signedAt, tenant, signedTenant, events] = written;
-  return {
-    kind: 'events',
-    genuine: {
-      secretIndex,
-      signedAt: signedAt ?? undefined,
-      tenant: tenant ?? undefined,
-      signedTenant: signedTenant ?? undefined,
-    },
-    events: events.map(readEvent),
+  signedAt: number | undefined,
+  tenant: string | undefined,
+  signedTenant: string | undefined,
+  route: number,
+  id?: string,
+  type?: string,
+  scope?: string,
+  key?: string,
+  fingerprint?: string,
+  text?: string,
+  isTimed?: 1,
+  isLastChance?: 1,
+  start?: number,
+  end?: number,
+  failure?: Json<Failure>,
+  pin?: string,
+  formerKey?: string,
+  ...links: string[]
+): Events {
+  const event: AdmittedEvent = {
+    id,
+    type,
+    route: route < 0 ? NAMED_ROUTES[-route - 1]! : route,
+    marks:
+      scope === undefined
+        ? undefined
+        : {
+            scope,
+            key,
+            fingerprint,
+            isTimed: isTimed && true,
+            links: links.length > 0 ? links : undefined,
+            formerKey,
+            pin,
+          },
+    text,
+    range: start === undefined ? undefined : [start, end!],
+    isLastChance: isLastChance && true,
+    failure: failure && fromJson(failure),
   };
-}
-
-function readEvent([
-  id,
-  type,
-  route,
-  marks,
-  range,
-  isLastChance,
-  failure,
-]: EventRow): AdmittedEvent {
-  return {
-    id: id ?? undefined,
-    type: type ?? undefined,
-    route,
-    marks: marks === null ? undefined : readMarks(marks),
-    range: range ?? undefined,
-    isLastChance: isLastChance || undefined,
-    failure: failure ?? undefined,
-  };
-}
-
-function readMarks([scope, key, fingerprint, isTimed, links, formerKey, pin]: MarksRow): Marks {
-  return {
-    scope,
-    key: key ?? undefined,
-    fingerprint: fingerprint ?? undefined,
-    isTimed: isTimed || undefined,
-    links: links ?? undefined,
-    formerKey: formerKey ?? undefined,
-    pin: pin ?? undefined,
-  };
+  if (admission === undefined)
+    return {
+      kind: 'events',
+      genuine: { secretIndex, signedAt, tenant, signedTenant },
+      events: [event],
+    };
+  admission.events.push(event);
+  return admission;
 }

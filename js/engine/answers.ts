@@ -25,6 +25,8 @@ export interface SchemeFacts {
   typeHeaders: string[];
   hasTimestamp: boolean;
   signsUrl: boolean;
+  /** Whether a receiver's decisions can depend on a request's path or method. */
+  readsTarget: boolean;
   signsTenant: boolean;
   toleranceSeconds: number;
   maxBodyBytes: number;
@@ -64,6 +66,8 @@ export interface AdmittedEvent {
   route: Route;
   /** Absent for a sample. An ignored event has them only if its timed fingerprint must be remembered. */
   marks?: Marks;
+  /** The whole body, if it is small and is the very text for `JSON.parse`. */
+  text?: string;
   /** For an item of a batch: where it starts and ends in the body. */
   range?: [start: number, end: number];
   /** The sender will not send this event again by itself. */

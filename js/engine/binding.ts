@@ -1,6 +1,6 @@
 // The calls in crates/calls, seen from JavaScript. Both engines give exactly these.
-import type { WrittenAdmission } from './admission';
-import type { Failure, Route, SchemeFacts, Screening } from './answers';
+import type { addEvent } from './admission';
+import type { Admission, Failure, Route, SchemeFacts, Screening } from './answers';
 import type { SchemeDefinition } from '../definition';
 import type { Explanation } from '../types';
 
@@ -31,7 +31,10 @@ type Sign = (
 ) => Json<{ headers: [name: string, value: string][]; url: string | null } | Failure>;
 
 /** Takes the body if the label is a field, or else the values of `facts.headers`. */
-type Label = (body: Uint8Array | undefined, ...headers: string[]) => Json<string> | undefined;
+type Label = (
+  body: Uint8Array | string | undefined,
+  ...headers: string[]
+) => Json<string> | undefined;
 
 export interface SchemeCalls {
   facts(): Json<SchemeFacts>;
@@ -40,7 +43,7 @@ export interface SchemeCalls {
   verify(body: Uint8Array, now: number, toleranceSeconds: number, ...rest: unknown[]): Verdict;
   prepare(toleranceSeconds: number, ...secrets: FlatSecrets): { verify: Check } | Json<Failure>;
   checkHeaders(...parts: SignedParts): Json<Failure> | undefined;
-  /** The text for `JSON.parse`. With `hasText`, 1 stands for the body's own text. */
+  /** The text for `JSON.parse`, if the body is UTF-8. With `hasText`, 1 stands for the body's own text. */
   eventText(body: Uint8Array, hasText?: 1): string | 1 | undefined;
   id: Label;
   type: Label;
@@ -63,8 +66,8 @@ export interface SchemeCalls {
   gate(options: string, ...secrets: FlatSecrets): GateCalls | Json<Failure>;
 }
 
-/** The values of `facts.headers` come last. */
-export type Head = [now: number, method: string, path: string, ...headers: string[]];
+/** The values of `facts.headers`, then the path and the method if `facts.readsTarget`. */
+export type HeadParts = string[];
 
 export interface KeysOfId {
   scope: string;
@@ -72,20 +75,29 @@ export interface KeysOfId {
 }
 
 export interface GateCalls {
-  screen(...head: Head): Json<Screening>;
-  /** The rest are the `Head`, then the `FlatSecrets`. */
-  admit(body: Uint8Array, tenant: string, ...rest: unknown[]): Json<WrittenAdmission>;
+  /** Nothing stands for the usual answer: read the body, for no tenant. */
+  screen(now: number, ...parts: HeadParts): Json<Screening> | undefined;
+  /**
+   * The rest are the `HeadParts`, then any tenant and `FlatSecrets` that were looked up. Events come
+   * as rows, each of which the engine passes to `this`.
+   */
+  admit(
+    this: typeof addEvent,
+    body: Uint8Array,
+    now: number,
+    ...rest: unknown[]
+  ): Admission | Json<Admission>;
   route(body: Uint8Array, type: string | undefined): Json<Route | Failure>;
   keysOf(id: string, tenant: string, signedTenant: string): Json<KeysOfId | Failure>;
 }
 
-/** The memory store's entries. Each call gives nothing if a key is not 32 hex digits. */
+/** The memory store's entries. A ticket is good for one call, and then goes to another claim. */
 export interface LedgerCalls {
-  /** The state that the keys were in: 0 free, 1 claimed, 2 done. If free, they are now claimed. */
-  claim(key: string, fingerprint: string, now: number): 0 | 1 | 2 | undefined;
-  complete(key: string, fingerprint: string, expiresAt: number): 0 | undefined;
-  release(key: string, fingerprint: string): 0 | undefined;
-  forget(key: string): 0 | undefined;
+  /** A ticket, or -1 if a key is claimed, or -2 if one is done. Nothing if a key is not 32 hex digits. */
+  claim(now: number, key: string, fingerprint: string): number | undefined;
+  complete(ticket: number, expiresAt: number): void;
+  release(ticket: number): void;
+  forget(key: string): void;
 }
 
 export interface Binding {

@@ -3,11 +3,15 @@ import { toError } from '../errors';
 import type { HeaderReader } from '../headers';
 import type { Scheme } from '../schemes';
 import { flattenSecrets, requireSecrets } from '../secrets';
-import { readAdmission } from './admission';
+import { addEvent } from './admission';
 import type { Admission, Failure, Route, Screening } from './answers';
-import { fromJson, type Head, type KeysOfId } from './binding';
+import { fromJson, type HeadParts, type KeysOfId } from './binding';
 
-export type { Head };
+/** All that the core reads of a request but its body. */
+export interface Head {
+  now: number;
+  parts: HeadParts;
+}
 
 export interface GateOptions {
   namespace: string;
@@ -48,18 +52,24 @@ export function openGate(scheme: Scheme, options: GateOptions, fixedSecrets?: un
   const gate = scheme.calls.gate(json, ...requireSecrets(fixedSecrets));
   if (typeof gate === 'string') throw asError(fromJson(gate));
   return {
-    head: (headers, now, method = '', path = '') => [
-      now,
-      method,
-      path,
-      ...headers.read(scheme, scheme.headers.length),
-    ],
-    screen: (head) => fromJson(gate.screen(...head)),
-    admit(head, body, tenant = '', secrets) {
-      if (secrets === undefined) return readAdmission(fromJson(gate.admit(body, tenant, ...head)));
-      const flat = flattenSecrets(secrets);
-      if (!Array.isArray(flat)) return { kind: 'failure', failure: flat };
-      return readAdmission(fromJson(gate.admit(body, tenant, ...head, ...flat)));
+    head(headers, now, method = '', path = '') {
+      const parts = headers.read(scheme, scheme.headers.length);
+      if (scheme.readsTarget) parts.push(path, method);
+      return { now, parts };
+    },
+    screen({ now, parts }) {
+      const answer = gate.screen(now, ...parts);
+      return answer === undefined ? { kind: 'read' } : fromJson(answer);
+    },
+    admit({ now, parts }, body, tenant, secrets) {
+      let rest: unknown[] = parts;
+      if (tenant !== undefined || secrets !== undefined) {
+        const flat = secrets === undefined ? [] : flattenSecrets(secrets);
+        if (!Array.isArray(flat)) return { kind: 'failure', failure: flat };
+        rest = [...parts, tenant ?? '', ...flat];
+      }
+      const answer = gate.admit.call(addEvent, body, now, ...rest);
+      return typeof answer === 'string' ? fromJson(answer) : answer;
     },
     route: (body, type) => unlessFailed(fromJson(gate.route(body, type))),
     keysOf: (id, tenant = '', signedTenant = '') =>

@@ -1,7 +1,7 @@
 // The core as WebAssembly. An instance is thrown away after a trap, which may have left its memory
 // in any state, so each object remembers the call that made it and repeats that in the next one.
 import type { Binding } from './binding';
-import { WasmInstance, type MethodNumbers } from './wasm-instance';
+import { WasmInstance, type Answer, type MethodNumbers } from './wasm-instance';
 
 /** Memory never shrinks, so an instance that one large body has grown past this is replaced too. */
 const MOST_KEPT_BYTES = 32 << 20;
@@ -14,7 +14,7 @@ interface Handle {
   methods: MethodNumbers;
 }
 
-type Answer = ReturnType<WasmInstance['call']>;
+type Fold = (answer: unknown, ...row: unknown[]) => unknown;
 
 export function wasmBinding(module: object): Binding {
   // A ledger is the one thing that cannot be made again, so each has an instance to itself.
@@ -64,13 +64,13 @@ function host(module: object, mostKeptBytes: number): Binding {
       },
     };
     registry?.register(owner, handle);
-    const toMethod =
-      (name: string) =>
-      (...values: unknown[]): unknown => {
+    const toMethod = (name: string) =>
+      function (this: Fold, ...values: unknown[]): unknown {
         const answer = owner.call(name, values);
-        if (typeof answer === 'object') return toObject(answer, () => owner.call(name, values));
+        if (answer instanceof Map) return toObject(answer, () => owner.call(name, values));
         if (current!.memoryBytes > mostKeptBytes) discard();
-        return answer;
+        if (typeof answer !== 'object') return answer;
+        return answer.reduce<unknown>((soFar, row) => this(soFar, ...row), undefined);
       };
     return Object.fromEntries([...first.keys()].map((name) => [name, toMethod(name)]));
   }

@@ -70,5 +70,7 @@ async function read(
   if (reading.bytes.length > maxBodyBytes) return { failure: tooLarge(maxBodyBytes) };
   if (!hold.reserve(reading.bytes.length)) return { failure: BUFFER_FULL };
   arrival.body = reading;
+  // The signature is checked only after a wait.
+  arrival.ownBytes();
   return undefined;
 }

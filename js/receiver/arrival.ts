@@ -1,5 +1,7 @@
 import type { Hold } from '../adapters/budget';
 import type { Body, Upload } from '../adapters/upload';
+import { copyOf } from '../bytes';
+import type { Content } from '../delivery';
 import type { Genuine } from '../engine/answers';
 import type { HeaderReader } from '../headers';
 import { visibleHeaders } from './headers';
@@ -20,6 +22,7 @@ export class Arrival implements Source {
   headers!: HeaderReader;
   body: Body | undefined;
   genuine!: Genuine;
+  content!: Content;
   readonly #settings: Settings;
 
   constructor(settings: Settings, { budget, storeTurns, lookUpTurns }: Shared) {
@@ -29,8 +32,12 @@ export class Arrival implements Source {
     this.lookUpTurns = lookUpTurns;
   }
 
-  get bytes(): Uint8Array {
-    return this.body!.bytes;
+  /** Bytes that nobody else can change. It must be called before the first wait. */
+  ownBytes(): Uint8Array {
+    const body = this.body!;
+    if (body.isBorrowed) body.bytes = copyOf(body.bytes);
+    body.isBorrowed = false;
+    return body.bytes;
   }
 
   get context(): unknown {
@@ -40,7 +47,7 @@ export class Arrival implements Source {
   /** False if there is none. */
   takeRoomToWait(): boolean {
     const least = Math.floor(this.#settings.maxBufferedBytes / MOST_REQUESTS);
-    return this.hold.reserve(Math.max(this.bytes.length, least));
+    return this.hold.reserve(Math.max(this.body!.bytes.length, least));
   }
 
   visibleHeaders(): Record<string, string> {

@@ -22,12 +22,17 @@ export function claimMarks(settings: Settings, marks: Marks): Awaitable<AnyClaim
     links === undefined
       ? claim(settings, scope, key, fingerprint)
       : claimByLink(settings, marks, key, links);
-  return andThen<Answer, AnyClaim | Result>(answer, (given) => {
-    if (isClaim(given)) return given;
-    if (given === 'busy') return BUSY;
-    if (given === 'duplicate') return marks.isTimed ? confirmRepeat(settings, marks) : DUPLICATE;
-    throw new TypeError("A store's `claim` must give a claim, 'duplicate' or 'busy'.");
-  });
+  return andThen(answer, readAnswer, { settings, marks });
+}
+
+function readAnswer(
+  answer: Answer,
+  { settings, marks }: { settings: Settings; marks: Marks },
+): Awaitable<AnyClaim | Result> {
+  if (isClaim(answer)) return answer;
+  if (answer === 'busy') return BUSY;
+  if (answer === 'duplicate') return marks.isTimed ? confirmRepeat(settings, marks) : DUPLICATE;
+  throw new TypeError("A store's `claim` must give a claim, 'duplicate' or 'busy'.");
 }
 
 /** Two real events can have the same bytes in the same second, so only the key proves a repeat. */

@@ -61,7 +61,7 @@ export function createReceiver<Event>(
 export function createReceiver<Event>(options: ReceiverOptions<Event, unknown>): Receiver;
 export function createReceiver(options: Options): Receiver {
   const onOutcome = options?.onOutcome ?? consoleLog();
-  return assemble(options, (report) => onOutcome(report));
+  return assemble(options, (report) => onOutcome(report), options?.onOutcome !== undefined);
 }
 
 /** `body` is absent if the headers were refused before a stream was read. */
@@ -72,15 +72,21 @@ export function createObservedReceiver(
   options: Options,
   observe: (report: OutcomeReport, request: ObservedRequest | undefined) => unknown,
 ): Receiver {
-  return assemble(options, (report, arrival) =>
-    observe(report, arrival?.upload && { ...arrival.upload, body: arrival.body?.bytes }),
-  );
+  const observeWithRequest: Observer = (report, arrival) =>
+    observe(report, arrival?.upload && { ...arrival.upload, body: arrival.body?.bytes });
+  return assemble(options, observeWithRequest, true);
 }
 
-function assemble(options: Options, observe: Observer): Receiver {
+function assemble(options: Options, observe: Observer, hearsAll: boolean): Receiver {
   const settings = readSettings(options);
   const { queue } = options;
-  const parts: Parts = { settings, share: sharing(settings), underWay: new UnderWay(), observe };
+  const parts: Parts = {
+    settings,
+    share: sharing(settings),
+    underWay: new UnderWay(),
+    observe,
+    hearsAll,
+  };
   const receive = createPipeline(parts);
   reportStoreFaults(settings, observe);
   return {

@@ -21,11 +21,15 @@ export function dispatch(
   const { writeJobs, patienceMs } = settings;
   const results =
     events.length === 1
-      ? andThen(dispatchOne(settings, source, events[0]!, patienceMs), (result) => [result])
+      ? andThen(dispatchOne(settings, source, events[0]!, patienceMs), toList, undefined)
       : dispatchBatch(settings, source, events);
   if (writeJobs === undefined) return results;
   const retryMs = events.some(({ isLastChance }) => isLastChance) ? patienceMs : 0;
-  return andThen(results, (prepared) => storeJobs(writeJobs, prepared, retryMs));
+  return andThen(results, storeJobs, { write: writeJobs, retryMs });
+}
+
+function toList(result: Result): Result[] {
+  return [result];
 }
 
 function dispatchOne(

@@ -26,7 +26,8 @@ export function prepareJob(
   const marks = { scope, key: pin, fingerprint, isTimed };
   return andThen(
     runOnce(settings, source, { ...event, marks }, patienceMs, completePin),
-    (result) => (isSuccess(result) ? queued : result),
+    (result, ifPinned) => (isSuccess(result) ? ifPinned : result),
+    queued,
   );
 }
 
@@ -48,9 +49,8 @@ const lastStoredAt = new WeakMap<Write, number>();
  * it tries again for that long, and beyond that while the queue is only working off a backlog.
  */
 export async function storeJobs(
-  write: Write,
   results: Result[],
-  retryMs: number,
+  { write, retryMs }: { write: Write; retryMs: number },
 ): Promise<Result[]> {
   const jobs = results.flatMap(({ job }) => job ?? []);
   if (jobs.length === 0) return results;

@@ -1,11 +1,13 @@
 // The stored format of a job. Jobs outlive a deployment, so every later version must read this one.
+import { toBytes } from '../body';
 import { fromBase64, encodeText, toBase64 } from '../bytes';
+import type { Content } from '../delivery';
 import type { AdmittedEvent, Failure, Genuine, Marks } from '../engine/answers';
 import { quoted } from '../printable';
 import type { Job } from '../queues/queue';
 import { randomKey } from '../stores/random-key';
 import { isStorable, pickHeaders } from './headers';
-import { bytesOf, type Source } from './result';
+import { contentOf, type Source } from './result';
 import type { Settings } from './settings';
 
 const VERSION = 1;
@@ -59,9 +61,9 @@ export function toJob({ scheme, namespace }: Settings, source: Source, event: Ad
   if (fingerprint !== undefined && !isTimed) job.marks.fingerprint = fingerprint;
   if (links !== undefined) job.marks.links = links;
   if (formerKey !== undefined) job.marks.formerKey = formerKey;
-  const bytes = bytesOf(source, event);
-  const text = storableText(bytes);
-  if (text === undefined) job.bodyBase64 = toBase64(bytes);
+  const content = contentOf(source, event);
+  const text = storableText(content);
+  if (text === undefined) job.bodyBase64 = toBase64(toBytes(content)!);
   else job.body = text;
   return job;
 }
@@ -159,11 +161,12 @@ function unescape(text: string): string {
 
 let exactUtf8: InstanceType<typeof TextDecoder> | undefined;
 
-function storableText(bytes: Uint8Array): string | undefined {
-  if (bytes.includes(0)) return undefined;
+function storableText(content: Content): string | undefined {
+  if (typeof content === 'string') return content.includes('\0') ? undefined : content;
+  if (content.includes(0)) return undefined;
   exactUtf8 ??= new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
   try {
-    return exactUtf8.decode(bytes);
+    return exactUtf8.decode(content);
   } catch {
     return undefined;
   }

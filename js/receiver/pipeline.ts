@@ -1,16 +1,17 @@
 // The way of every request, whichever adapter it came through.
 import { BUFFER_FULL } from '../adapters/failures';
-import type { Receive } from '../adapters/upload';
-import { isThenable } from '../deadline';
-import type { AdmittedEvent } from '../engine/answers';
+import type { Reply } from '../adapters/types';
+import type { Receive, Upload } from '../adapters/upload';
 import type { Awaitable } from '../stores/store';
 import { admit, type Answer } from './admit';
 import { Arrival } from './arrival';
 import { dispatch } from './dispatch';
-import { CLOSING, replyLate, SETUP_INVALID } from './failures';
+import { andThen, tryThen } from './eventually';
+import { CLOSING, SETUP_INVALID } from './failures';
 import { toReply } from './reply';
-import { tell, toReport, type Observer, type ReportedEvent } from './report';
-import { HANDLED, isSuccess, type Result } from './result';
+import { tell, type Observer } from './report';
+import { toReports, withLateness } from './request-reports';
+import { HANDLED, isRoutine, type Result } from './result';
 import type { Settings } from './settings';
 import type { Shared } from './shared';
 import type { OutcomeReport } from './types';
@@ -22,77 +23,86 @@ export interface Parts {
   share: () => Shared;
   underWay: UnderWay;
   observe: Observer;
+  /** Whether `observe` wants routine reports too. The default log does not, so none is made for it. */
+  hearsAll: boolean;
 }
 
-export function createPipeline({ settings, share, underWay, observe }: Parts): Receive {
-  const { scheme } = settings;
-  return async (describe) => {
-    const startedAt = performance.now();
-    const arrival = new Arrival(settings, share());
-    const isOpen = underWay.begin();
-    let answer: Answer;
-    let results: Result[];
-    try {
-      arrival.upload = describe();
-      const pending: Awaitable<Answer> = isOpen
-        ? admit(settings, arrival)
-        : { kind: 'failure', failure: CLOSING };
-      answer = isThenable(pending) ? await pending : pending;
-      if (answer.kind === 'events' && answer.events.length > 0) {
-        arrival.genuine = answer.genuine;
-        const running = keepAndDispatch(settings, arrival, answer.events);
-        results = isThenable(running) ? await running : running;
-      } else {
-        results = [answer.kind === 'failure' ? answer : HANDLED];
-      }
-    } catch (error) {
-      answer = { kind: 'failure', failure: SETUP_INVALID, error };
-      results = [answer];
-    }
-    arrival.hold.release();
+/** A request, and how far it has come. */
+interface Passage {
+  parts: Parts;
+  arrival: Arrival;
+  describe: () => Upload;
+  isOpen: boolean;
+  /** Absent if nothing depends on how long it takes. */
+  startedAt: number | undefined;
+  answer: Answer;
+}
 
-    const reports = toReports(settings, answer, results, performance.now() - startedAt);
-    const reply = answer.kind === 'handshake' ? answer.reply : toReply(scheme, results, reports);
-    const telling = tell(observe, reports, arrival);
-    if (telling !== undefined) await telling;
-    if (isOpen) underWay.end();
-    return reply;
+const CLOSED: Answer = { kind: 'failure', failure: CLOSING };
+const NO_REPORTS: OutcomeReport[] = [];
+
+export function createPipeline(parts: Parts): Receive {
+  const { settings, share, underWay, hearsAll } = parts;
+  const isTimed = hearsAll || settings.scheme.waitSeconds !== null;
+  return (describe) => {
+    const startedAt = isTimed ? performance.now() : undefined;
+    const arrival = new Arrival(settings, share());
+    const passage = {
+      parts,
+      arrival,
+      describe,
+      isOpen: underWay.begin(),
+      startedAt,
+      answer: CLOSED,
+    };
+    return Promise.resolve(tryThen(start, finish, blameSetUp, passage));
   };
 }
 
-function keepAndDispatch(
-  settings: Settings,
-  arrival: Arrival,
-  events: AdmittedEvent[],
-): Awaitable<Result[]> {
+function start(passage: Passage): Awaitable<Result[]> {
+  const { parts, arrival, describe, isOpen } = passage;
+  arrival.upload = describe();
+  return andThen(isOpen ? admit(parts.settings, arrival) : CLOSED, act, passage);
+}
+
+function act(answer: Answer, passage: Passage): Awaitable<Result[]> {
+  const { parts, arrival } = passage;
+  passage.answer = answer;
+  if (answer.kind === 'failure') return [answer];
+  if (answer.kind === 'handshake' || answer.events.length === 0) return [HANDLED];
+  const { genuine, events } = answer;
+  arrival.genuine = genuine;
   if (!arrival.takeRoomToWait()) return events.map(() => ({ failure: BUFFER_FULL }));
   arrival.hold.keep();
-  return dispatch(settings, arrival, events);
+  arrival.content = events[0]!.text ?? arrival.ownBytes();
+  return dispatch(parts.settings, arrival, events);
 }
 
-function toReports(
-  { scheme, writeJobs, neverRetries }: Settings,
-  answer: Answer,
-  results: Result[],
-  durationMs: number,
-): OutcomeReport[] {
-  const { waitSeconds } = scheme;
-  const late =
-    waitSeconds !== null && durationMs > 1000 * waitSeconds
-      ? replyLate(waitSeconds, writeJobs !== undefined)
-      : undefined;
-  return results.map((result, index) => {
-    const isLate = late !== undefined && isSuccess(result) && result.failure === undefined;
-    const told = isLate ? { ...result, failure: late } : result;
-    const report = toReport(scheme, told, durationMs, answer.genuine, eventOf(answer, index));
-    // The core found no event to mark as a last chance, but the request was genuine.
-    if (answer.kind === 'failure' && answer.genuine && neverRetries) report.needsResend = true;
-    if (answer.kind !== 'handshake') return report;
-    return { ...report, status: answer.reply.status, handshake: true };
-  });
+function blameSetUp(error: unknown, passage: Passage): Awaitable<Reply> {
+  passage.answer = { kind: 'failure', failure: SETUP_INVALID, error };
+  return finish([passage.answer], passage);
 }
 
-function eventOf(answer: Answer, index: number): ReportedEvent | undefined {
-  if (answer.kind === 'events') return answer.events[index];
-  return 'event' in answer ? answer.event : undefined;
+function finish(results: Result[], passage: Passage): Awaitable<Reply> {
+  const { parts, arrival, answer, startedAt } = passage;
+  const { settings, observe, hearsAll } = parts;
+  arrival.hold.release();
+  const durationMs = startedAt === undefined ? 0 : performance.now() - startedAt;
+  const told = withLateness(settings, results, durationMs);
+  const reports =
+    hearsAll || !told.every(isRoutine) ? toReports(settings, answer, told, durationMs) : NO_REPORTS;
+  const reply =
+    answer.kind === 'handshake' ? answer.reply : toReply(settings.scheme, results, reports);
+  const telling = tell(observe, reports, arrival);
+  return telling === undefined ? end(reply, passage) : endAfter(telling, reply, passage);
+}
+
+async function endAfter(telling: Promise<unknown>, reply: Reply, passage: Passage): Promise<Reply> {
+  await telling;
+  return end(reply, passage);
+}
+
+function end(reply: Reply, { parts, isOpen }: Passage): Reply {
+  if (isOpen) parts.underWay.end();
+  return reply;
 }

@@ -50,7 +50,13 @@ function run({ settings, share }: Parts, contents: JobContents): Awaitable<Resul
   }
   if (route === 'ignored') return IGNORED;
   const { storeTurns } = share();
-  const source = { genuine, bytes, context: undefined, storeTurns, visibleHeaders: () => headers };
+  const source = {
+    genuine,
+    content: bytes,
+    context: undefined,
+    storeTurns,
+    visibleHeaders: () => headers,
+  };
   return runOnce(settings, source, { id, type, marks, route }, AFTER_OTHERS, runHandler);
 }
 

@@ -12,7 +12,7 @@ export function statusOf({ reply: { status } }: Scheme, result: Result): number 
   return status === NO_CONTENT && result.reply !== undefined ? 200 : status;
 }
 
-/** `reports` are those of `results`. One event that is not done makes the sender retry them all. */
+/** `reports` are those of `results`, if any failed. One event that is not done makes the sender retry them all. */
 export function toReply(scheme: Scheme, results: Result[], reports: OutcomeReport[]): Reply {
   let chosen = results[0]!;
   for (let index = 0; index < results.length; index++) {

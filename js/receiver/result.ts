@@ -1,4 +1,5 @@
 // An event on its way through the receiver, and what became of it.
+import type { Content } from '../delivery';
 import type { AdmittedEvent, Failure, Genuine } from '../engine/answers';
 import type { Job } from '../queues/queue';
 import type { Turns } from './turns';
@@ -7,15 +8,16 @@ import type { Outcome } from './types';
 /** What events came in: a request whose signature has passed, or a job. */
 export interface Source {
   readonly genuine: Genuine;
-  readonly bytes: Uint8Array;
+  readonly content: Content;
   readonly context: unknown;
   readonly storeTurns: Turns;
   /** Those that a handler may see. Most handlers read none, so they are found on demand. */
   visibleHeaders(): Record<string, string>;
 }
 
-export function bytesOf({ bytes }: Source, { range }: AdmittedEvent): Uint8Array {
-  return range === undefined ? bytes : bytes.subarray(range[0], range[1]);
+export function contentOf({ content }: Source, { range }: AdmittedEvent): Content {
+  // A batch is never kept as text.
+  return range === undefined ? content : (content as Uint8Array).subarray(range[0], range[1]);
 }
 
 export interface OwnReply {
@@ -46,6 +48,11 @@ export const SAME_SIGNATURE: Result = {
   outcome: 'busy',
   hint: 'A request with the same body and signed time was seen before, so this one may be a replay. If it is a real event, it runs when the sender signs it anew.',
 };
+
+/** It went as it should, so the default log says nothing of it. */
+export function isRoutine(result: Result): boolean {
+  return isSuccess(result) && result.failure === undefined && result.outcome !== 'ignored';
+}
 
 export function isSuccess({ outcome }: Result): boolean {
   return outcome !== undefined && outcome !== 'busy';

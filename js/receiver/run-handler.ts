@@ -4,12 +4,24 @@ import { admittedDelivery } from '../delivery';
 import type { AdmittedEvent } from '../engine/answers';
 import type { WebhookError } from '../errors';
 import type { Awaitable } from '../stores/store';
+import type { Delivery } from '../types';
 import { release, type AnyClaim } from './claim';
 import { Call } from './context';
 import { tryThen } from './eventually';
 import { COMMIT_FAILED, HANDLER_FAILED, handlerTimeout, NOT_RECORDED } from './failures';
-import { bytesOf, HANDLED, type OwnReply, type Result, type Source } from './result';
-import type { Settings } from './settings';
+import { contentOf, HANDLED, type OwnReply, type Result, type Source } from './result';
+import type { AnyHandler, Settings } from './settings';
+
+interface Handling {
+  settings: Settings;
+  claim: AnyClaim;
+  handler: AnyHandler;
+  delivery: Delivery<unknown>;
+  payload: unknown;
+  call: Call;
+  /** As it stood when the handler ended. */
+  reply: OwnReply | undefined;
+}
 
 export function runHandler(
   settings: Settings,
@@ -17,10 +29,9 @@ export function runHandler(
   source: Source,
   event: AdmittedEvent,
 ): Awaitable<Result> {
-  const { id, type, route } = event;
-  const { signedAt, secretIndex } = source.genuine;
-  const facts = { id, type, signedAt, secretIndex };
-  const delivery = admittedDelivery(settings.scheme, bytesOf(source, event), facts);
+  const { route } = event;
+  const content = contentOf(source, event);
+  const delivery = admittedDelivery(settings.scheme, content, source.genuine, event);
   let payload: unknown;
   try {
     payload = delivery.json();
@@ -28,34 +39,55 @@ export function runHandler(
     return giveUp(settings, claim, { failure: error as WebhookError });
   }
   const handler = typeof route === 'number' ? settings.handlers[route]! : settings.otherwise!;
-  const call = new Call(source);
-  return tryThen(
-    () => within(settings.handlerTimeoutMs, handler(payload, call.toContext(delivery, claim.tx))),
-    () => complete(settings, claim, call.reply),
-    (error) => {
-      const hint = hintFor(claim, error);
-      if (!(error instanceof DeadlineError))
-        return giveUp(settings, claim, { failure: HANDLER_FAILED, error, hint });
-      call.controller.abort(error);
-      return giveUp(settings, claim, { failure: handlerTimeout(settings.handlerTimeoutMs), hint });
-    },
-  );
+  const handling = {
+    settings,
+    claim,
+    handler,
+    delivery,
+    payload,
+    call: new Call(source),
+    reply: undefined,
+  };
+  return tryThen(callHandler, onSuccess, onFailure, handling);
 }
 
-function complete(
-  { watchdogs }: Settings,
-  claim: AnyClaim,
-  reply: OwnReply | undefined,
-): Awaitable<Result> {
-  return tryThen<void, Result>(
-    () => watchdogs.store.wait(claim.complete()),
-    () => (reply === undefined ? HANDLED : { outcome: 'handled', reply }),
-    // Outside a transaction the work stands, and asking for a retry would run it twice.
-    (error) =>
-      claim.tx === undefined
-        ? { outcome: 'handled', reply, failure: NOT_RECORDED, error }
-        : { failure: COMMIT_FAILED, error },
-  );
+function callHandler({
+  settings,
+  claim,
+  handler,
+  delivery,
+  payload,
+  call,
+}: Handling): Awaitable<unknown> {
+  return within(settings.handlerTimeoutMs, handler(payload, call.toContext(delivery, claim.tx)));
+}
+
+function onSuccess(_returned: unknown, handling: Handling): Awaitable<Result> {
+  handling.reply = handling.call.reply;
+  return tryThen(complete, onRecorded, onNotRecorded, handling);
+}
+
+function onFailure(error: unknown, { settings, claim, call }: Handling): Promise<Result> {
+  const hint = hintFor(claim, error);
+  if (!(error instanceof DeadlineError))
+    return giveUp(settings, claim, { failure: HANDLER_FAILED, error, hint });
+  call.controller.abort(error);
+  return giveUp(settings, claim, { failure: handlerTimeout(settings.handlerTimeoutMs), hint });
+}
+
+function complete({ settings, claim }: Handling): Awaitable<void> {
+  return settings.watchdogs.store.wait(claim.complete());
+}
+
+function onRecorded(_done: void, { reply }: Handling): Result {
+  return reply === undefined ? HANDLED : { outcome: 'handled', reply };
+}
+
+/** Outside a transaction the work stands, and asking for a retry would run it twice. */
+function onNotRecorded(error: unknown, { claim, reply }: Handling): Result {
+  return claim.tx === undefined
+    ? { outcome: 'handled', reply, failure: NOT_RECORDED, error }
+    : { failure: COMMIT_FAILED, error };
 }
 
 async function giveUp(settings: Settings, claim: AnyClaim, result: Result): Promise<Result> {

@@ -19,6 +19,13 @@ export type Work = (
   event: AdmittedEvent,
 ) => Awaitable<Result>;
 
+interface Run {
+  settings: Settings;
+  source: Source;
+  event: AdmittedEvent;
+  work: Work;
+}
+
 export function runOnce(
   settings: Settings,
   source: Source,
@@ -26,45 +33,50 @@ export function runOnce(
   patienceMs: number,
   work: Work,
 ): Awaitable<Result> {
-  if (!event.isLastChance) return attempt(settings, source, event, patienceMs, work);
-  // Nobody will send this event again, so it waits for the store, or for the copy that is running.
+  const run = { settings, source, event, work };
+  return event.isLastChance ? attemptUntilDone(run) : attempt(run, patienceMs);
+}
+
+/** Nobody will send this event again, so it waits for the store, or for the copy that is running. */
+function attemptUntilDone(run: Run): Awaitable<Result> {
   let giveUpAt: number | undefined;
   return persist(
-    () => attempt(settings, source, event, Infinity, work),
+    () => attempt(run, Infinity),
     (result) =>
       (result === BUSY || result.failure === STORE_UNAVAILABLE) &&
       performance.now() < (giveUpAt ??= performance.now() + LAST_CHANCE_MS),
   );
 }
 
-function attempt(
-  settings: Settings,
-  source: Source,
-  event: AdmittedEvent,
-  patienceMs: number,
-  work: Work,
-): Awaitable<Result> {
-  const { storeTurns } = source;
-  const endTurn = (result: Result): Result => {
-    storeTurns.give();
-    return result;
-  };
-  const onAnswer = (claim: AnyClaim | Result): Awaitable<Result> => {
-    if (!isClaim(claim)) return endTurn(claim);
-    if (settings.store.capacity !== undefined)
-      return andThen(work(settings, claim, source, event), endTurn);
-    // This store spends nothing on an open claim, so the turn was only for the call.
-    storeTurns.give();
-    return work(settings, claim, source, event);
-  };
-  return andThen(storeTurns.take(patienceMs), (hasTurn) => {
-    if (!hasTurn) return { failure: STORE_OVERLOADED };
-    return tryThen(
-      () => claimMarks(settings, event.marks!),
-      onAnswer,
-      (error) => endTurn({ failure: STORE_UNAVAILABLE, error }),
-    );
-  });
+function attempt(run: Run, patienceMs: number): Awaitable<Result> {
+  return andThen(run.source.storeTurns.take(patienceMs), onTurn, run);
+}
+
+function onTurn(hasTurn: boolean, run: Run): Awaitable<Result> {
+  return hasTurn ? tryThen(askStore, onAnswer, onStoreError, run) : { failure: STORE_OVERLOADED };
+}
+
+function askStore(run: Run): Awaitable<AnyClaim | Result> {
+  return claimMarks(run.settings, run.event.marks!);
+}
+
+function onAnswer(claim: AnyClaim | Result, run: Run): Awaitable<Result> {
+  const { settings, source, event, work } = run;
+  if (!isClaim(claim)) return endTurn(claim, run);
+  if (settings.store.capacity !== undefined)
+    return andThen(work(settings, claim, source, event), endTurn, run);
+  // This store spends nothing on an open claim, so the turn was only for the call.
+  source.storeTurns.give();
+  return work(settings, claim, source, event);
+}
+
+function onStoreError(error: unknown, run: Run): Result {
+  return endTurn({ failure: STORE_UNAVAILABLE, error }, run);
+}
+
+function endTurn(result: Result, { source }: Run): Result {
+  source.storeTurns.give();
+  return result;
 }
 
 /** With an unsigned type, an ignored request could come back as a type that has a handler. */

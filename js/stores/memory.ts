@@ -3,7 +3,7 @@ import { checkOptionNames, readNumber } from '../options';
 import type { Claim, Store } from './store';
 
 const MOST_ENTRIES = 10_000_000;
-const STATES = ['free', 'busy', 'duplicate'] as const;
+const BUSY = -1;
 
 export interface MemoryStoreOptions {
   /** How many finished deliveries to keep; the oldest go first. Default: 100,000. */
@@ -20,13 +20,19 @@ export function memoryStore(options: MemoryStoreOptions = {}): Store {
     fingerprint: string,
     retentionMs: number,
   ): Claim | 'busy' | 'duplicate' {
-    const state = STATES[ledger.claim(key, fingerprint, Date.now())!];
-    if (state === undefined) throw new TypeError('A store key must be 32 hex digits.');
-    if (state !== 'free') return state;
+    let ticket = ledger.claim(Date.now(), key, fingerprint);
+    if (ticket === undefined) throw new TypeError('A store key must be 32 hex digits.');
+    if (ticket < 0) return ticket === BUSY ? 'busy' : 'duplicate';
     return {
       tx: undefined,
-      complete: () => void ledger.complete(key, fingerprint, Date.now() + retentionMs),
-      release: () => void ledger.release(key, fingerprint),
+      complete() {
+        if (ticket !== undefined) ledger.complete(ticket, Date.now() + retentionMs);
+        ticket = undefined;
+      },
+      release() {
+        if (ticket !== undefined) ledger.release(ticket);
+        ticket = undefined;
+      },
     };
   }
 
@@ -36,6 +42,6 @@ export function memoryStore(options: MemoryStoreOptions = {}): Store {
       const claimed = claim(key, '', retentionMs);
       if (typeof claimed === 'object') claimed.complete();
     },
-    forget: ({ key }) => void ledger.forget(key),
+    forget: ({ key }) => ledger.forget(key),
   };
 }

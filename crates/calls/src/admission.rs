@@ -1,28 +1,66 @@
-//! Writes events as rows. V8 parses those in less than half the time that it takes over objects,
-//! which is more than it spends on a small body. js/engine/admission.ts names each column.
+//! Gives a row of values for each event of a delivery. js/engine/admission.ts names the columns.
 
-use hookvouch_core::{Admission, Event, Verified};
-use serde::{Serialize, Serializer};
+use hookvouch_core::{Admission, Event, Marks, Route, Verified};
 
-use crate::value::Value;
+use crate::value::{AddRow, Argument, Value};
 
-pub fn to_value(admission: &Admission) -> Value<'static> {
-    let Admission::Events { genuine, events } = admission else { return Value::json(admission) };
-    let Verified { secret_index, signed_at, tenant, signed_tenant } = genuine;
-    Value::json(&(secret_index, signed_at, tenant, signed_tenant, Rows(events)))
+pub fn to_value(admission: &Admission, body: &[u8], add_row: AddRow) -> Value<'static> {
+    match admission {
+        Admission::Events { genuine, events } if !events.is_empty() => {
+            events.iter().for_each(|event| add_event(genuine, event, body, add_row));
+            Value::Rows
+        }
+        other => Value::json(other),
+    }
 }
 
-struct Rows<'a>(&'a [Event]);
+/// What is rare comes last, since the empty end of a row is left off.
+fn add_event(genuine: &Verified, event: &Event, body: &[u8], add_row: AddRow) {
+    let Verified { secret_index, signed_at, tenant, signed_tenant } = genuine;
+    let Event { id, kind, route, marks, range, is_kept_as_text, is_last_chance, failure } = event;
+    let no_marks = Marks::default();
+    let Marks { key, fingerprint, is_timed, links, former_key, pin, .. } =
+        marks.as_ref().unwrap_or(&no_marks);
+    let scope = marks.as_ref().map(|it| it.scope.digits());
+    let link = |index: usize| links.get(index).copied();
+    let keys = [*key, *fingerprint, *pin, *former_key, link(0), link(1), link(2), link(3)];
+    let keys = keys.map(|key| Some(key?.digits()));
+    let key = |index: usize| keys[index].as_ref().map(|digits| digits.as_str()).into();
+    let flag = |is_set: &bool| is_set.then_some(1.0).into();
+    let failure = failure.as_ref().and_then(|it| serde_json::to_string(it).ok());
+    let row = [
+        Argument::Number(*secret_index as f64),
+        signed_at.map(|ms| ms as f64).into(),
+        tenant.as_deref().into(),
+        signed_tenant.as_deref().into(),
+        Argument::Number(route_number(*route)),
+        id.as_deref().into(),
+        kind.as_deref().into(),
+        scope.as_ref().map(|digits| digits.as_str()).into(),
+        key(0),
+        key(1),
+        if *is_kept_as_text { Argument::Text(body) } else { Argument::Absent },
+        flag(is_timed),
+        flag(is_last_chance),
+        range.map(|[start, _]| start as f64).into(),
+        range.map(|[_, end]| end as f64).into(),
+        failure.as_deref().into(),
+        key(2),
+        key(3),
+        key(4),
+        key(5),
+        key(6),
+        key(7),
+    ];
+    let last = row.iter().rposition(|cell| !matches!(cell, Argument::Absent));
+    add_row(&row[..=last.unwrap_or_default()]);
+}
 
-impl Serialize for Rows<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|event| {
-            let Event { id, kind, route, marks, range, is_last_chance, failure } = event;
-            let marks = marks.as_ref().map(|it| {
-                let links = Some(&it.links).filter(|links| !links.is_empty());
-                (it.scope, it.key, it.fingerprint, it.is_timed, links, it.former_key, it.pin)
-            });
-            (id, kind, route, marks, range, is_last_chance, failure)
-        }))
+fn route_number(route: Route) -> f64 {
+    match route {
+        Route::Handler(index) => index as f64,
+        Route::Otherwise => -1.0,
+        Route::Ignored => -2.0,
+        Route::Sample => -3.0,
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hookvouch_core::{Clock, Request, Scheme, Secret, ValidUntil};
 use smallvec::SmallVec;
 
-use crate::value::{Argument, Method, Value};
+use crate::value::{AddRow, Argument, Method, Value};
 
 pub struct Arguments<'list, 'a>(&'list [Argument<'a>]);
 
@@ -17,8 +17,16 @@ pub fn method<State: 'static>(
     state: &Rc<State>,
     work: impl for<'a> Fn(&Rc<State>, &mut Arguments<'_, 'a>) -> Value<'a> + 'static,
 ) -> Method {
+    method_with_rows(state, move |state, arguments, _| work(state, arguments))
+}
+
+/// One that can answer with rows.
+pub fn method_with_rows<State: 'static>(
+    state: &Rc<State>,
+    work: impl for<'a> Fn(&Rc<State>, &mut Arguments<'_, 'a>, AddRow) -> Value<'a> + 'static,
+) -> Method {
     let state = Rc::clone(state);
-    Box::new(move |arguments| work(&state, &mut Arguments(arguments)))
+    Box::new(move |arguments, add_row| work(&state, &mut Arguments(arguments), add_row))
 }
 
 impl<'a> Arguments<'_, 'a> {
@@ -69,8 +77,14 @@ impl<'a> Arguments<'_, 'a> {
         headers: &'values mut HeaderValues<'a>,
     ) -> Request<'values> {
         self.headers(scheme.signed_header_count(), headers);
-        let (url, method) = if scheme.signs_url() { (self.text(), self.text()) } else { ("", "") };
+        let (url, method) = self.target(scheme.signs_url());
         Request { headers, body, url, method }
+    }
+
+    /// An address and a method, which are passed only to a scheme that needs them.
+    #[inline]
+    pub fn target(&mut self, is_passed: bool) -> (&'a str, &'a str) {
+        if is_passed { (self.text(), self.text()) } else { ("", "") }
     }
 
     /// The rest, which are pairs of a secret and its `validUntil`.

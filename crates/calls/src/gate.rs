@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use hookvouch_core::{Failure, Gate, Report, Request, Scheme};
+use hookvouch_core::{Failure, Gate, Report, Request, Scheme, Screening};
 use serde::Serialize;
 
 use crate::admission;
-use crate::arguments::{Arguments, HeaderValues, method};
-use crate::value::Value;
+use crate::arguments::{Arguments, HeaderValues, method, method_with_rows};
+use crate::value::{AddRow, Value};
 
 pub fn open<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
     let Ok(options) = serde_json::from_str(arguments.text()) else { return Value::Nothing };
@@ -17,7 +17,7 @@ pub fn open<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> Value
     };
     Value::Methods(vec![
         ("screen", method(gate, screen)),
-        ("admit", method(gate, admit)),
+        ("admit", method_with_rows(gate, admit)),
         (
             "route",
             method(gate, |gate, it| answer(gate, gate.route(it.bytes(), it.optional_text()))),
@@ -39,18 +39,18 @@ fn answer(gate: &Gate, result: Result<impl Serialize, Failure>) -> Value<'static
 fn screen<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
     let headers = &mut HeaderValues::new();
     let (now_ms, request) = head(gate, arguments, headers);
-    Value::json(&gate.screen(&request, now_ms))
+    match gate.screen(&request, now_ms) {
+        Screening::Read { tenant: None } => Value::Nothing,
+        other => Value::json(&other),
+    }
 }
 
-fn admit<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
-    let (body, tenant, headers) = (arguments.bytes(), arguments.text(), &mut HeaderValues::new());
+fn admit<'a>(gate: &Rc<Gate>, arguments: &mut Arguments<'_, 'a>, add_row: AddRow) -> Value<'a> {
+    let (body, headers) = (arguments.bytes(), &mut HeaderValues::new());
     let (now_ms, request) = head(gate, arguments, headers);
-    admission::to_value(&gate.admit(
-        &Request { body, ..request },
-        now_ms,
-        tenant,
-        &arguments.secrets(),
-    ))
+    let (tenant, secrets) = (arguments.text(), &arguments.secrets());
+    let admission = gate.admit(&Request { body, ..request }, now_ms, tenant, secrets);
+    admission::to_value(&admission, body, add_row)
 }
 
 /// The time of arrival, and all of the request but its body.
@@ -59,7 +59,8 @@ fn head<'a, 'values>(
     arguments: &mut Arguments<'_, 'a>,
     headers: &'values mut HeaderValues<'a>,
 ) -> (f64, Request<'values>) {
-    let (now_ms, method, url) = (arguments.number(), arguments.text(), arguments.text());
+    let now_ms = arguments.number();
     arguments.headers(gate.scheme().header_names().len(), headers);
+    let (url, method) = arguments.target(gate.scheme().reads_target());
     (now_ms, Request { headers, body: &[], url, method })
 }

@@ -3,42 +3,56 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hookvouch_core::{Ledger, LedgerKeys};
+use hookvouch_core::{Ledger, LedgerKeys, LedgerState};
+use slab::Slab;
 
-use crate::arguments::method;
+use crate::arguments::{Arguments, method};
 use crate::value::Value;
 
+struct Store {
+    ledger: Ledger,
+    /// The keys of each open claim, by its ticket, so that they cross only once.
+    claims: Slab<LedgerKeys>,
+}
+
 pub fn methods(capacity: u32) -> Value<'static> {
-    let ledger = &Rc::new(RefCell::new(Ledger::new(capacity.max(1))));
-    // Each takes a key, any fingerprint and any time, and gives nothing if a key is not hex.
-    let with_keys = |work: fn(&mut Ledger, LedgerKeys, f64) -> u8| {
-        method(ledger, move |ledger, it| match LedgerKeys::parse(it.bytes(), it.bytes()) {
-            Some(keys) => Value::Number(work(&mut ledger.borrow_mut(), keys, it.number()).into()),
-            None => Value::Nothing,
+    let store = Store { ledger: Ledger::new(capacity.max(1)), claims: Slab::new() };
+    let store = &Rc::new(RefCell::new(store));
+    let call = |work: fn(&mut Store, &mut Arguments) -> Option<f64>| {
+        method(store, move |store, it| {
+            work(&mut store.borrow_mut(), it).map_or(Value::Nothing, Value::Number)
         })
     };
     Value::Methods(vec![
-        ("claim", with_keys(|ledger, keys, now_ms| ledger.claim(keys, now_ms) as u8)),
-        (
-            "complete",
-            with_keys(|ledger, keys, expires_at_ms| {
-                ledger.complete(keys, expires_at_ms);
-                0
-            }),
-        ),
-        (
-            "release",
-            with_keys(|ledger, keys, _| {
-                ledger.release(keys);
-                0
-            }),
-        ),
-        (
-            "forget",
-            with_keys(|ledger, keys, _| {
-                ledger.forget(keys.0);
-                0
-            }),
-        ),
+        ("claim", call(claim)),
+        ("complete", call(complete)),
+        ("release", call(release)),
+        ("forget", call(forget)),
     ])
+}
+
+fn claim(store: &mut Store, arguments: &mut Arguments) -> Option<f64> {
+    let now_ms = arguments.number();
+    let keys = LedgerKeys::parse(arguments.bytes(), arguments.bytes())?;
+    Some(match store.ledger.claim(keys, now_ms) {
+        LedgerState::Free => store.claims.insert(keys) as f64,
+        LedgerState::Claimed => -1.0,
+        LedgerState::Done => -2.0,
+    })
+}
+
+fn complete(store: &mut Store, arguments: &mut Arguments) -> Option<f64> {
+    let keys = store.claims.try_remove(arguments.number() as usize)?;
+    store.ledger.complete(keys, arguments.number());
+    None
+}
+
+fn release(store: &mut Store, arguments: &mut Arguments) -> Option<f64> {
+    store.ledger.release(store.claims.try_remove(arguments.number() as usize)?);
+    None
+}
+
+fn forget(store: &mut Store, arguments: &mut Arguments) -> Option<f64> {
+    store.ledger.forget(LedgerKeys::parse(arguments.bytes(), &[])?.0);
+    None
 }

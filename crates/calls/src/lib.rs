@@ -13,13 +13,13 @@ use std::rc::Rc;
 
 use arguments::method;
 use hookvouch_core::{LATEST_MS, MAX_SECRETS, Scheme, ValidUntil, is_writable_header, senders};
-pub use value::{Argument, Method, Value};
+pub use value::{AddRow, Argument, Method, Value};
 
 /// Every other call is reached through these.
 pub fn binding() -> Value<'static> {
     let none = &Rc::new(());
     Value::Methods(vec![
-        ("version", method(none, |_, _| Value::Text(env!("CARGO_PKG_VERSION").into()))),
+        ("version", method(none, |_, _| Value::Text(env!("CARGO_PKG_VERSION").as_bytes().into()))),
         ("maxSecrets", method(none, |_, _| Value::Number(MAX_SECRETS as f64))),
         ("latestMs", method(none, |_, _| Value::Number(LATEST_MS))),
         ("senderNames", method(none, |_, _| Value::json(&senders::names().collect::<Vec<_>>()))),
@@ -31,7 +31,7 @@ pub fn binding() -> Value<'static> {
             "define",
             method(none, |_, it| match Scheme::define(it.text()) {
                 Ok(scheme) => scheme::methods(scheme),
-                Err(problem) => Value::Text(problem.into()),
+                Err(problem) => Value::Text(problem.into_bytes().into()),
             }),
         ),
         (

@@ -16,7 +16,10 @@ pub fn methods(scheme: Scheme) -> Value<'static> {
     let signer = |signer| method(scheme, move |scheme, it| sign(scheme, it, signer));
     Value::Methods(vec![
         ("facts", method(scheme, |scheme, _| Value::json(&scheme.facts()))),
-        ("written", method(scheme, |scheme, _| Value::Text(scheme.written().to_owned().into()))),
+        (
+            "written",
+            method(scheme, |scheme, _| Value::Text(scheme.written().as_bytes().to_vec().into())),
+        ),
         ("verify", method(scheme, verify)),
         ("prepare", method(scheme, prepare)),
         ("checkHeaders", method(scheme, check_headers)),
@@ -80,10 +83,12 @@ fn check_headers<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> 
 fn event_text<'a>(scheme: &Rc<Scheme>, arguments: &mut Arguments<'_, 'a>) -> Value<'a> {
     let (body, caller_has_text) = (arguments.bytes(), arguments.number() == 1.0);
     // Half a character in the caller's text was signed as U+FFFD.
-    let is_callers = |text: &str| text.len() == body.len() && !text.contains("\u{fffd}");
-    match hookvouch_core::event_text(scheme, body) {
-        Ok(Cow::Borrowed(text)) if caller_has_text && is_callers(text) => Value::Number(1.0),
-        text => text.ok().into(),
+    let is_callers = |json: &[u8]| {
+        json.len() == body.len() && memchr::memmem::find(json, "\u{fffd}".as_bytes()).is_none()
+    };
+    match hookvouch_core::event_json(scheme, body) {
+        Cow::Borrowed(json) if caller_has_text && is_callers(json) => Value::Number(1.0),
+        json => Value::Text(json),
     }
 }
 

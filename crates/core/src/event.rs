@@ -3,22 +3,26 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::body::fields::{self, Fields};
+use crate::body::fields::{self, BOM, Fields};
 use crate::body::{form, integers};
-use crate::failure::Failure;
 use crate::request::header;
 use crate::scheme::Scheme;
 use crate::scheme::definition::{Source, paths_of};
 
-/// The text to give a JSON parser: a form decoded, and integers that it would round in quotes.
-/// It is borrowed if that is the body's own text.
-pub fn event_text<'a>(scheme: &Scheme, body: &'a [u8]) -> Result<Cow<'a, str>, Failure> {
+/// The bytes to decode for a JSON parser: a form decoded, and integers that it would round in quotes.
+/// They are borrowed if they are the body's own.
+pub fn event_json<'a>(scheme: &Scheme, body: &'a [u8]) -> Cow<'a, [u8]> {
     let json = form::to_json(scheme.forms, body);
-    let text = match integers::quote_unsafe(&json).map_or(json, Cow::Owned) {
-        Cow::Borrowed(json) => fields::as_text(json).map(Cow::Borrowed),
-        Cow::Owned(json) => fields::as_text(&json).map(|text| Cow::Owned(text.to_owned())),
-    };
-    text.ok_or(Failure::BodyInvalid)
+    match integers::quote_unsafe(&json).map_or(json, Cow::Owned) {
+        Cow::Borrowed(json) => fields::without_bom(json).into(),
+        Cow::Owned(json) if json.starts_with(BOM) => fields::without_bom(&json).to_vec().into(),
+        json => json,
+    }
+}
+
+/// Whether the body is an object whose every byte a JSON parser is to get.
+pub fn is_own_json(scheme: &Scheme, body: &[u8]) -> bool {
+    body.starts_with(b"{") && matches!(event_json(scheme, body), Cow::Borrowed(_))
 }
 
 /// As a JSON string, which can hold half a character. A batch has none: each item has its own.

@@ -34,11 +34,14 @@ mod diagnose;
 mod receive;
 
 pub use diagnose::{Capture, Explanation, Report, explain};
-pub use event::{event_id, event_text, event_type};
+pub use event::{event_id, event_json, event_type};
 pub use failure::Failure;
 pub use key::{Keys, Secret, ValidUntil};
 pub use limits::{LATEST_MS, MAX_SECRETS};
-pub use receive::{Admission, Event, Gate, GateOptions, Ledger, LedgerKeys, Screening, Verified};
+pub use receive::{
+    Admission, Event, Gate, GateOptions, Ledger, LedgerKeys, LedgerState, Marks, Route, Screening,
+    Verified,
+};
 pub use request::{Clock, Request, is_writable_header};
 pub use scheme::Scheme;
 pub use sign::{Outgoing, Signed, Signer, sign};

@@ -51,7 +51,11 @@ pub fn items(json: &str) -> Option<Vec<&str>> {
 }
 
 pub fn as_text(json: &[u8]) -> Option<&str> {
-    simdutf8::basic::from_utf8(json.strip_prefix(BOM).unwrap_or(json)).ok()
+    simdutf8::basic::from_utf8(without_bom(json)).ok()
+}
+
+pub fn without_bom(json: &[u8]) -> &[u8] {
+    json.strip_prefix(BOM).unwrap_or(json)
 }
 
 /// An id or a type from its JSON text: a string as it is, an integer as its digits.

@@ -67,6 +67,8 @@ pub struct Event {
     pub route: Route,
     pub marks: Option<Marks>,
     pub range: Option<[usize; 2]>,
+    /// It is to run, and the body is small and its own JSON, so its text can stand for it.
+    pub is_kept_as_text: bool,
     pub is_last_chance: bool,
     pub failure: Option<Report>,
 }

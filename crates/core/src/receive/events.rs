@@ -10,9 +10,9 @@ use super::route::Route;
 use super::setup::Setup;
 use crate::body::fields::{self, Fields};
 use crate::diagnose::Report;
-use crate::event::label_in;
+use crate::event::{is_own_json, label_in};
 use crate::failure::Failure;
-use crate::limits::MAX_BATCH_ITEMS;
+use crate::limits::{MAX_BATCH_ITEMS, MAX_TEXT_BYTES};
 use crate::request::Request;
 use crate::scheme::definition::headers_of;
 
@@ -33,7 +33,11 @@ impl Events<'_> {
             path => fields.get(path),
         });
         let Some(items) = array.and_then(fields::items) else {
-            return Ok(vec![self.event(fields, body, None)?]);
+            let mut event = self.event(fields, body, None)?;
+            event.is_kept_as_text = matches!(event.route, Route::Handler(_) | Route::Otherwise)
+                && body.len() <= MAX_TEXT_BYTES
+                && is_own_json(&self.setup.scheme, body);
+            return Ok(vec![event]);
         };
         if items.len() > MAX_BATCH_ITEMS {
             return Err(Failure::BatchTooLarge);
@@ -94,7 +98,16 @@ impl Events<'_> {
         };
         let is_last_chance = self.is_never_retried(kind.as_deref());
         let (id, kind) = (id.map(Cow::into_owned), kind.map(Cow::into_owned));
-        Ok(Event { id, kind, route, marks, range: None, is_last_chance, failure })
+        Ok(Event {
+            id,
+            kind,
+            route,
+            marks,
+            range: None,
+            is_kept_as_text: false,
+            is_last_chance,
+            failure,
+        })
     }
 
     fn is_skipped_sample(&self, fields: &Fields) -> bool {

@@ -1,7 +1,8 @@
 //! The memory store's record of which deliveries are claimed or done.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, DefaultHasher};
+
+use rustc_hash::FxBuildHasher;
 
 use super::marks::Key;
 
@@ -30,7 +31,7 @@ struct Finished {
 
 pub struct Ledger {
     /// The keys are hashes already, and a random seed would import a DLL that wine lacks.
-    marks: HashMap<Key, Mark, BuildHasherDefault<DefaultHasher>>,
+    marks: HashMap<Key, Mark, FxBuildHasher>,
     /// A ring, in which `next` is the place of the oldest once it is full.
     finished: Vec<Finished>,
     next: u32,

@@ -3,7 +3,6 @@
 
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
-use smallvec::SmallVec;
 
 use crate::scheme::Scheme;
 use crate::scheme::definition::{Duplicates, headers_of};
@@ -20,9 +19,18 @@ type Hash = [u8; 32];
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hex<Bytes>(pub Bytes);
 
+impl<const N: usize> Hex<[u8; N]> {
+    #[inline]
+    pub fn digits(&self) -> const_hex::Buffer<N> {
+        let mut digits = const_hex::Buffer::new();
+        digits.format(&self.0);
+        digits
+    }
+}
+
 impl<const N: usize> Serialize for Hex<[u8; N]> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(const_hex::Buffer::<N>::new().format(&self.0))
+        serializer.serialize_str(self.digits().as_str())
     }
 }
 
@@ -173,12 +181,12 @@ impl Scope {
 }
 
 /// Each part goes in after its length, so no text can pose as the end of one and the start of the next.
+#[inline(always)]
 fn hash_parts(parts: &[&[u8]]) -> Hash {
-    // Copying a few short parts costs less than hashing each on its own.
-    let mut text = SmallVec::<[u8; 128]>::new();
+    let mut hash = Sha256::new();
     for part in parts {
-        text.extend_from_slice(&(part.len() as u32).to_be_bytes());
-        text.extend_from_slice(part);
+        hash.update((part.len() as u32).to_be_bytes());
+        hash.update(part);
     }
-    Sha256::digest(&text).into()
+    hash.finalize().into()
 }

@@ -13,5 +13,7 @@ mod setup;
 
 pub use answer::{Admission, Event, Screening, Verified};
 pub use gate::Gate;
-pub use ledger::{Keys as LedgerKeys, Ledger};
+pub use ledger::{Keys as LedgerKeys, Ledger, State as LedgerState};
+pub use marks::Marks;
 pub use options::GateOptions;
+pub use route::Route;

@@ -1,8 +1,8 @@
 //! Chooses an event's handler.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, DefaultHasher};
 
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::options::GateOptions;
@@ -22,7 +22,7 @@ pub enum Route {
 }
 
 /// Only the user's own names go in, and a random seed would import a DLL that wine lacks.
-type Names = HashMap<String, usize, BuildHasherDefault<DefaultHasher>>;
+type Names = HashMap<String, usize, FxBuildHasher>;
 
 pub struct Router {
     exact: Names,

@@ -31,7 +31,9 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn header_text(&self, places: &Range<usize>) -> Option<Cow<'a, str>> {
-        self.header(places).map(String::from_utf8_lossy)
+        let bytes = self.header(places)?;
+        // The strict check reads a word at a time.
+        Some(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
     }
 
     pub(crate) fn method(&self) -> Cow<'a, str> {

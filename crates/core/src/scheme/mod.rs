@@ -54,6 +54,7 @@ pub struct Facts<'a> {
     type_headers: &'a [String],
     has_timestamp: bool,
     signs_url: bool,
+    reads_target: bool,
     signs_tenant: bool,
     tolerance_seconds: f64,
     max_body_bytes: u32,
@@ -102,6 +103,11 @@ impl Scheme {
         self.signs_url
     }
 
+    /// Whether a receiver's decisions can depend on a request's method or path.
+    pub fn reads_target(&self) -> bool {
+        self.signs_url || !self.handshakes.is_empty()
+    }
+
     pub(crate) fn signs_tenant(&self) -> bool {
         paths_of(&self.tenant).next().is_some()
     }
@@ -124,6 +130,7 @@ impl Scheme {
             type_headers: headers_of(&self.event_type),
             has_timestamp: self.timestamp.is_some(),
             signs_url: self.signs_url,
+            reads_target: self.reads_target(),
             signs_tenant: self.signs_tenant(),
             tolerance_seconds: self.tolerance_seconds.unwrap_or(USUAL_TOLERANCE_SECONDS),
             max_body_bytes: self.max_body_bytes.unwrap_or(USUAL_MAX_BODY_BYTES),

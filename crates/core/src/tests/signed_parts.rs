@@ -141,8 +141,8 @@ fn a_signed_form_reads_the_same_in_any_order() {
     let request = sent_to("twilio", URL, "b=2&a=%C3%A9+x&b=1");
     for body in ["b=2&a=%C3%A9+x&b=1", "a=é%20x&b=1&b=2&b=1&"] {
         assert_eq!(failure(request.with_body(body)), None);
-        let event = crate::event_text(&request.scheme, body.as_bytes());
-        assert_eq!(event.as_deref(), Ok(r#"{"a":"é x","b":["1","2"]}"#));
+        let event = crate::event_json(&request.scheme, body.as_bytes());
+        assert_eq!(event, r#"{"a":"é x","b":["1","2"]}"#.as_bytes());
     }
     assert_eq!(failure(request.with_body("b=2&a=%C3%A9+x")), Some(SignatureInvalid));
     let with_fields = |count| failure(request.with_body("a=1&".repeat(count)));
