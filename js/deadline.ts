@@ -13,11 +13,25 @@ export function isThenable<T>(value: Awaitable<T>): value is PromiseLike<T> {
   return typeof (value as PromiseLike<T> | undefined)?.then === 'function';
 }
 
-/** Rejects with `DeadlineError` if the work is not done in time. Finished work costs no timer. */
-export function within<T>(ms: number, work: Awaitable<T>): Awaitable<T> {
-  if (!isThenable(work)) return work;
+export function timedOut(ms: number): DeadlineError {
+  return new DeadlineError(`Timed out after ${ms} ms.`);
+}
+
+/**
+ * Rejects if the work is not done in time: with what `onTimeout` gives, which is a `DeadlineError`.
+ * Finished work costs no timer.
+ */
+export function within<T>(
+  ms: number,
+  work: Awaitable<T>,
+  onTimeout: (ms: number) => DeadlineError = timedOut,
+): Awaitable<T> {
+  return isThenable(work) ? race(ms, work, onTimeout) : work;
+}
+
+function race<T>(ms: number, work: PromiseLike<T>, onTimeout: (ms: number) => Error): Promise<T> {
   return new Promise<T>((resolve, reject) => {
-    const timer = setTimeout(() => reject(new DeadlineError(`Timed out after ${ms} ms.`)), ms);
+    const timer = setTimeout(() => reject(onTimeout(ms)), ms);
     Promise.resolve(work).then(
       (value) => {
         clearTimeout(timer);

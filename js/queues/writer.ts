@@ -1,5 +1,5 @@
 // Writes the jobs of many requests together, which is where a queue's speed comes from.
-import { DeadlineError, isThenable, within } from '../deadline';
+import { DeadlineError, isThenable, timedOut, within } from '../deadline';
 import { Backlog, type Entry, type Waiter } from './backlog';
 import type { Job, Queue } from './queue';
 
@@ -107,7 +107,7 @@ function sharedWriter(queue: Queue, maxBatch: number, timeoutMs: number): Write 
       let unstored = jobs.length;
       if (unstored === 0) return resolve();
       const timer = setTimeout(() => {
-        waiter.fail(new DeadlineError(`Timed out after ${timeoutMs} ms.`));
+        waiter.fail(timedOut(timeoutMs));
         backlog.dropAnswered();
       }, timeoutMs);
       const waiter: Waiter = {

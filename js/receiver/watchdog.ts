@@ -1,6 +1,13 @@
 // A client keeps every call that its server has not answered. So once many have timed out, the
 // watchdog fails new ones at once, and lets one through now and then to see if the server is back.
-import { DeadlineError, ignore, isThenable, SERVICE_TIMEOUT_MS } from '../deadline';
+import {
+  ignore,
+  isThenable,
+  SERVICE_TIMEOUT_MS,
+  timedOut,
+  within,
+  type DeadlineError,
+} from '../deadline';
 import type { Awaitable } from '../stores/store';
 
 const MOST_UNANSWERED = 64;
@@ -26,21 +33,17 @@ export class Watchdog {
       this.#unanswered = 0;
       return answer;
     }
-    return new Promise((resolve, reject) => {
-      let timer: ReturnType<typeof setTimeout> | undefined = setTimeout(() => {
-        timer = undefined;
-        this.#unanswered++;
-        reject((this.#silence ??= new DeadlineError(`Timed out after ${SERVICE_TIMEOUT_MS} ms.`)));
-      }, SERVICE_TIMEOUT_MS);
-      const wasInTime = (): boolean => {
-        clearTimeout(timer);
-        this.#unanswered = timer === undefined ? Math.max(this.#unanswered - 1, 0) : 0;
-        return timer !== undefined;
-      };
-      Promise.resolve(answer).then(
-        (value) => (wasInTime() ? resolve(value) : onLate(value)),
-        (error: unknown) => wasInTime() && reject(error),
-      );
+    let isLate = false;
+    const settled = (): void => {
+      this.#unanswered = isLate ? Math.max(this.#unanswered - 1, 0) : 0;
+    };
+    const answering = Promise.resolve(answer);
+    answering.then(settled, settled);
+    return within(SERVICE_TIMEOUT_MS, answering, (ms) => {
+      isLate = true;
+      this.#unanswered++;
+      answering.then(onLate, ignore);
+      return (this.#silence ??= timedOut(ms));
     });
   }
 }

@@ -1,6 +1,6 @@
 // How long a store waits for its server. A fail-over can leave connections open but silent, and
 // clients wait on those until the kernel gives up, which takes a quarter of an hour.
-import { DeadlineError, ignore, SERVICE_TIMEOUT_MS } from '../deadline';
+import { DeadlineError, ignore, SERVICE_TIMEOUT_MS, within } from '../deadline';
 import { readNumber } from '../options';
 
 /** Below the receiver's deadline, so that the report carries the store's account of the fault. */
@@ -25,31 +25,21 @@ export function patience(timeoutMs: number, message: string, recover: () => void
   let overdue = 0;
   const settled = (): void => void overdue--;
 
-  return (work, giveUp = ignore) =>
-    new Promise((resolve, reject) => {
-      const fail = (): void => {
-        recover();
-        reject(new DeadlineError(message));
-      };
-      if (overdue >= MOST_OVERDUE) return fail();
-      const working = work();
-      const timer = setTimeout(() => {
-        overdue++;
-        working.then(settled, settled);
-        giveUp(working);
-        fail();
-      }, timeoutMs);
-      working.then(
-        (value) => {
-          clearTimeout(timer);
-          resolve(value);
-        },
-        (error: unknown) => {
-          clearTimeout(timer);
-          reject(error);
-        },
-      );
+  const fail = (): DeadlineError => {
+    recover();
+    return new DeadlineError(message);
+  };
+
+  return async (work, giveUp = ignore) => {
+    if (overdue >= MOST_OVERDUE) throw fail();
+    const working = work();
+    return await within(timeoutMs, working, () => {
+      overdue++;
+      working.then(settled, settled);
+      giveUp(working);
+      return fail();
     });
+  };
 }
 
 /** Lets the process end while this timer is set. Outside Node.js a timer may be a number. */
