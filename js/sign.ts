@@ -50,8 +50,8 @@ function signAs(
     ),
   );
   if ('code' in signed) throw toError(signed);
-  const headers = Object.fromEntries(signed.headers);
-  return signed.url === null ? { body, headers } : { body, headers, url: signed.url };
+  const { headers, url } = signed;
+  return url === null ? { body, headers } : { body, headers, url };
 }
 
 export function toBodyBytes(body: unknown): Buffer<ArrayBuffer> {

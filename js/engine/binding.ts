@@ -28,7 +28,7 @@ type Sign = (
   url: string,
   method: string,
   ...secrets: FlatSecrets
-) => Json<{ headers: [name: string, value: string][]; url: string | null } | Failure>;
+) => Json<{ headers: Record<string, string>; url: string | null } | Failure>;
 
 /** Takes the body if the label is a field, or else the values of `facts.headers`. */
 type Label = (

@@ -15,9 +15,11 @@ use crate::request::url::query_of;
 use crate::request::{Request, any_message, header, timestamp};
 use crate::scheme::Scheme;
 use crate::scheme::definition::{headers_of, paths_of};
+use crate::scheme::written::as_object;
 
 /// Where the type is a header, the field of the body that it is taken from if none is given.
 const USUAL_TYPE_FIELD: &str = "type";
+const USUAL_HEADERS: usize = 12;
 
 /// `id` and `event_type` must pass `is_writable_header`.
 #[derive(Clone, Copy, Default)]
@@ -42,6 +44,7 @@ type Headers<'a> = Vec<(&'a str, String)>;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Signed<'a> {
+    #[serde(serialize_with = "as_object")]
     pub headers: Headers<'a>,
     /// The address to send it to, if that is signed.
     pub url: Option<String>,
@@ -126,7 +129,7 @@ fn signed_headers(scheme: &Scheme, time: String, signatures: Vec<String>) -> Hea
     let separator = format.separator.map(String::from).unwrap_or_default();
     let list = |signatures: &[String]| [time_item.as_slice(), signatures].concat().join(&separator);
 
-    let mut headers = Headers::new();
+    let mut headers = Headers::with_capacity(USUAL_HEADERS);
     headers.extend(scheme.timestamp_headers().first().map(|name| (&**name, time)));
     let first = &*format.headers[0];
     match &format.list_header {

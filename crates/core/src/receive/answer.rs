@@ -1,10 +1,11 @@
 //! The answers that a receiver gets. js/engine/answers.ts says what each field means.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::marks::Marks;
 use super::route::Route;
 use crate::diagnose::Report;
+use crate::scheme::written::as_object;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
@@ -87,8 +88,4 @@ pub struct Reply {
     #[serde(serialize_with = "as_object")]
     pub headers: Vec<(String, String)>,
     pub body: String,
-}
-
-fn as_object<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }

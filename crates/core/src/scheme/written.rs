@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{DeserializeOwned, Error, IntoDeserializer, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::body::fields::unquote;
@@ -42,6 +42,13 @@ impl<'de> Deserialize<'de> for Literal {
             false => Ok(Self(json)),
         }
     }
+}
+
+pub fn as_object<S: Serializer>(
+    pairs: &[(impl Serialize, String)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
 /// An object's members.
