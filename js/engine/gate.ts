@@ -68,7 +68,11 @@ export function openGate(scheme: Scheme, options: GateOptions, fixedSecrets?: un
         if (!Array.isArray(flat)) return { kind: 'failure', failure: flat };
         rest = [...parts, tenant ?? '', ...flat];
       }
-      const answer = gate.admit.call(addEvent, body, now, ...rest);
+      // Passing a few values one by one is faster than spreading. One too many reads as empty.
+      const answer =
+        rest.length <= 5
+          ? gate.admit.call(addEvent, body, now, rest[0], rest[1], rest[2], rest[3], rest[4])
+          : gate.admit.call(addEvent, body, now, ...rest);
       return typeof answer === 'string' ? fromJson(answer) : answer;
     },
     route: (body, type) => unlessFailed(fromJson(gate.route(body, type))),

@@ -26,23 +26,35 @@ export class Call implements ProxyHandler<Members> {
 
   toContext(delivery: Delivery<unknown>, tx: unknown): HandlerContext<unknown, unknown> {
     const { genuine, context } = this.#source;
-    const reply = (body: unknown, contentType?: unknown): void => {
-      this.reply = toOwnReply(body, contentType);
-    };
     const { tenant } = genuine;
-    const members = { delivery, tx, tenant, context, reply, signal: UNREAD, headers: UNREAD };
+    const members = {
+      delivery,
+      tx,
+      tenant,
+      context,
+      reply: UNREAD,
+      signal: UNREAD,
+      headers: UNREAD,
+    };
     return new Proxy<Members>(members, this) as HandlerContext<unknown, unknown>;
   }
 
   get(members: Members, name: keyof Members): unknown {
-    if (members[name] === UNREAD)
-      members[name] = name === 'signal' ? this.controller.signal : this.#source.visibleHeaders();
+    if (members[name] === UNREAD) members[name] = this.make(name);
     return members[name];
   }
 
   getOwnPropertyDescriptor(members: Members, name: keyof Members): PropertyDescriptor | undefined {
     this.get(members, name);
     return Reflect.getOwnPropertyDescriptor(members, name);
+  }
+
+  private make(name: keyof Members): unknown {
+    if (name === 'signal') return this.controller.signal;
+    if (name === 'headers') return this.#source.visibleHeaders();
+    return (body: unknown, contentType?: unknown): void => {
+      this.reply = toOwnReply(body, contentType);
+    };
   }
 }
 

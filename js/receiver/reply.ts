@@ -2,10 +2,11 @@
 import type { Reply } from '../adapters/types';
 import type { Scheme } from '../schemes';
 import { isSuccess, type Result } from './result';
-import type { OutcomeReport } from './types';
+import type { Outcome, OutcomeReport } from './types';
 
 const RETRY_AFTER_SECONDS = '5';
 const NO_CONTENT = 204;
+const successBodies: Partial<Record<Outcome, string>> = {};
 
 export function statusOf({ reply: { status } }: Scheme, result: Result): number {
   if (!isSuccess(result)) return result.failure?.status ?? 503;
@@ -29,7 +30,11 @@ export function toReply(scheme: Scheme, results: Result[], reports: OutcomeRepor
   }
   if (empty || status === NO_CONTENT) return { status, headers: {}, body: '' };
   const headers = { 'content-type': 'application/json' };
-  return { status, headers, body: `{"outcome":"${chosen.outcome}"}` };
+  return {
+    status,
+    headers,
+    body: (successBodies[chosen.outcome!] ??= JSON.stringify({ outcome: chosen.outcome })),
+  };
 }
 
 /** Which item speaks for a batch. */

@@ -3,7 +3,7 @@ import { checkOptionNames, readNumber } from '../options';
 import type { Claim, Store } from './store';
 
 const MOST_ENTRIES = 10_000_000;
-const BUSY = -1;
+const DONE = -2;
 
 export interface MemoryStoreOptions {
   /** How many finished deliveries to keep; the oldest go first. Default: 100,000. */
@@ -20,9 +20,11 @@ export function memoryStore(options: MemoryStoreOptions = {}): Store {
     fingerprint: string,
     retentionMs: number,
   ): Claim | 'busy' | 'duplicate' {
-    let ticket = ledger.claim(Date.now(), key, fingerprint);
+    // The clock is slow to read, and matters only if a key is done.
+    let ticket = ledger.claim(0, key, fingerprint);
+    if (ticket === DONE) ticket = ledger.claim(Date.now(), key, fingerprint);
     if (ticket === undefined) throw new TypeError('A store key must be 32 hex digits.');
-    if (ticket < 0) return ticket === BUSY ? 'busy' : 'duplicate';
+    if (ticket < 0) return ticket === DONE ? 'duplicate' : 'busy';
     return {
       tx: undefined,
       complete() {

@@ -20,6 +20,11 @@ export function binaryOf(platform: string): string {
 }
 
 export function rustFlagsOf(platform: string): string[] {
+  // Left to chance, where the small hot functions start moves a delivery's time by 3%.
+  return ['-Cllvm-args=-align-all-functions=6', ...linkFlagsOf(platform)];
+}
+
+function linkFlagsOf(platform: string): string[] {
   // A shared library cannot hold a static musl.
   if (platform.endsWith('-musl')) return ['-Ctarget-feature=-crt-static'];
   // Left alone, a library's install name is the path where it was built.
