@@ -22,10 +22,8 @@ fn add_event(genuine: &Verified, event: &Event, body: &[u8], add_row: AddRow) {
     let Marks { key, fingerprint, is_timed, links, former_key, pin, .. } =
         marks.as_ref().unwrap_or(&no_marks);
     let scope = marks.as_ref().map(|it| it.scope.digits());
-    let link = |index: usize| links.get(index).copied();
-    let keys = [*key, *fingerprint, *pin, *former_key, link(0), link(1), link(2), link(3)];
-    let keys = keys.map(|key| Some(key?.digits()));
-    let key = |index: usize| keys[index].as_ref().map(|digits| digits.as_str()).into();
+    let keys = [key, fingerprint, pin, former_key].map(|key| Some(key.as_ref()?.digits()));
+    let [key, fingerprint, pin, former_key] = keys.each_ref().map(|it| Some(it.as_ref()?.as_str()));
     let flag = |is_set: &bool| is_set.then_some(1.0).into();
     let failure = failure.as_ref().and_then(|it| serde_json::to_string(it).ok());
     let row = [
@@ -37,23 +35,24 @@ fn add_event(genuine: &Verified, event: &Event, body: &[u8], add_row: AddRow) {
         id.as_deref().into(),
         kind.as_deref().into(),
         scope.as_ref().map(|digits| digits.as_str()).into(),
-        key(0),
-        key(1),
+        key.into(),
+        fingerprint.into(),
         if *is_kept_as_text { Argument::Text(body) } else { Argument::Absent },
         flag(is_timed),
         flag(is_last_chance),
         range.map(|[start, _]| start as f64).into(),
         range.map(|[_, end]| end as f64).into(),
         failure.as_deref().into(),
-        key(2),
-        key(3),
-        key(4),
-        key(5),
-        key(6),
-        key(7),
+        pin.into(),
+        former_key.into(),
     ];
-    let last = row.iter().rposition(|cell| !matches!(cell, Argument::Absent));
-    add_row(&row[..=last.unwrap_or_default()]);
+    if links.is_empty() {
+        let last = row.iter().rposition(|cell| !matches!(cell, Argument::Absent));
+        return add_row(&row[..=last.unwrap_or_default()]);
+    }
+    let links: Vec<_> = links.iter().map(|link| link.digits()).collect();
+    let links = links.iter().map(|digits| Some(digits.as_str()).into());
+    add_row(&row.into_iter().chain(links).collect::<Vec<_>>());
 }
 
 fn route_number(route: Route) -> f64 {

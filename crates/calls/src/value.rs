@@ -22,7 +22,7 @@ pub enum Value<'a> {
     /// A string, or nothing if these bytes are not UTF-8. An engine finds that out as it decodes them.
     Text(Cow<'a, [u8]>),
     /// The answer is the rows that the method has added. The engine folds them with the call's
-    /// `this`: `answer = this(answer, ...row)`. That costs a third of what JSON does.
+    /// `this`: `answer = this(answer, ...row)`. That is far cheaper than JSON.
     Rows,
     /// An object of functions.
     Methods(Vec<(&'static str, Method)>),
