@@ -10,6 +10,8 @@ export const WASM_FILE = join(DIST, 'hookvouch.wasm');
 
 const TARGET = 'wasm32-unknown-unknown';
 const FROM_CONDA = ['rust=1.96.0', `rust-std-${TARGET}=1.96.0`];
+// Less inlining saves 4 KB of a Worker's 300, for 2% of a small delivery's time.
+const FLAGS = ['-Ctarget-feature=+simd128', '-Cllvm-args=-inline-threshold=15'];
 
 export const NO_TOOLCHAIN = `Rust's ${TARGET} target is not installed, and neither rustup nor micromamba could fetch it.`;
 
@@ -23,7 +25,7 @@ export function buildWasm(): boolean {
   // A folder of its own, because this may be another version of Rust than the addon's.
   const env = { ...toolchain, CARGO_TARGET_DIR: join(ROOT, 'target/wasm') };
   const command = ['build', '-p', 'hookvouch-wasm', '--profile=wasm', '--target', TARGET];
-  copyFileSync(buildLibrary(command, env, ['-Ctarget-feature=+simd128']), WASM_FILE);
+  copyFileSync(buildLibrary(command, env, FLAGS), WASM_FILE);
   return true;
 }
 

@@ -181,7 +181,7 @@ impl Scope {
 }
 
 /// Each part goes in after its length, so no text can pose as the end of one and the start of the next.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn hash_parts(parts: &[&[u8]]) -> Hash {
     let mut hash = Sha256::new();
     for part in parts {
