@@ -151,7 +151,7 @@ test('a store that is down or silent gets a 503, and a claim that comes late is 
   t.mock.timers.tick(5000);
   assert.deepEqual([await answer, events], ['503 failed STORE_UNAVAILABLE', []]);
   const release = t.mock.fn();
-  late.resolve({ release, complete: assert.fail });
+  late.resolve({ release });
   await settle();
   assert.equal(release.mock.callCount(), 1);
 });

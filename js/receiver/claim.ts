@@ -81,7 +81,7 @@ export function claim(
 
 /** A claim that came too late would keep every retry busy. */
 function releaseLate(late: Answer): void {
-  if (isClaim(late)) new Promise((resolve) => resolve(late.release())).catch(ignore);
+  if (typeof late === 'object') new Promise((resolve) => resolve(late.release())).catch(ignore);
 }
 
 async function claimByLink(
