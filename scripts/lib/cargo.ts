@@ -7,8 +7,7 @@ interface CargoMessage {
   filenames?: string[];
 }
 
-const { CARGO_TARGET_DIR } = process.env;
-export const TARGET_FOLDER = resolve(ROOT, CARGO_TARGET_DIR ?? 'target');
+export const TARGET_FOLDER = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target');
 
 /** Runs a cargo build command and gives the path of the shared library or WebAssembly that it made. */
 export function buildLibrary(command: string[], env: NodeJS.ProcessEnv, flags: string[]): string {
@@ -16,11 +15,11 @@ export function buildLibrary(command: string[], env: NodeJS.ProcessEnv, flags: s
   // Panic messages hold source paths, which would name this machine's folders. The last match wins,
   // and cargo gives a path inside the checkout as a relative one.
   const folders = {
-    // A target folder may serve many checkouts, and a flag that named one would rebuild everything.
-    [CARGO_TARGET_DIR === undefined ? ROOT : TARGET_FOLDER]: 'hookvouch',
+    // Not the checkout: a target folder may serve many, and a flag that named one would rebuild everything.
+    [TARGET_FOLDER]: 'hookvouch',
     [env.CARGO_HOME ?? join(homedir(), '.cargo')]: 'cargo',
     [sysroot]: 'rust',
-    [relative(ROOT, sysroot)]: 'rust',
+    ...(sysroot.startsWith(ROOT) && { [relative(ROOT, sysroot)]: 'rust' }),
   };
   const remaps = Object.entries(folders).map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
   const messages = output(
