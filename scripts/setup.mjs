@@ -3,29 +3,32 @@
 // runs against, and `all` the bundlers and hosts of the slow suites too.
 // It is plain JavaScript because it runs before anything is installed.
 import { execSync } from 'node:child_process';
-import { copyFileSync, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const WHOLE = { flag: '--include=dev', mark: 'node_modules/.installed-lock.json' };
-const PART = { flag: '--omit=dev', mark: 'node_modules/.partly-installed-lock.json' };
 
-/** @param {string} folder @param {typeof WHOLE} extent */
-function install(folder, extent) {
+/** @param {string} lockfile @returns {Record<string, Record<string, unknown>>} */
+const packagesOf = (lockfile) =>
+  existsSync(lockfile) ? JSON.parse(readFileSync(lockfile, 'utf8')).packages : {};
+
+/** @param {string} folder @param {boolean} withDev */
+function install(folder, withDev) {
   const cwd = join(ROOT, folder);
-  const lockfile = join(cwd, 'package-lock.json');
-  const isCurrent = [WHOLE, extent]
-    .map(({ mark }) => join(cwd, mark))
-    .some((copy) => existsSync(copy) && readFileSync(copy).equals(readFileSync(lockfile)));
+  // npm writes this when an install has ended.
+  const installed = packagesOf(join(cwd, 'node_modules/.package-lock.json'));
+  const isCurrent = Object.entries(packagesOf(join(cwd, 'package-lock.json')))
+    .filter(([path, it]) => path !== '' && !it.optional && !it.devOptional && (withDev || !it.dev))
+    .every(([path, { version }]) => installed[path]?.version === version);
   if (isCurrent) return;
-  execSync(`npm ci ${extent.flag} --ignore-scripts --no-audit --no-fund --loglevel=error`, {
+  const extent = withDev ? '--include=dev' : '--omit=dev';
+  execSync(`npm ci ${extent} --ignore-scripts --no-audit --no-fund --loglevel=error`, {
     cwd,
     stdio: ['ignore', 2, 2],
   });
-  copyFileSync(lockfile, join(cwd, extent.mark));
 }
 
 const [word] = process.argv.slice(2);
-install('.', WHOLE);
-if (word !== undefined) install('__test__/ecosystem', word === 'quick' ? PART : WHOLE);
+install('.', true);
+if (word !== undefined) install('__test__/ecosystem', word === 'all');

@@ -1,19 +1,20 @@
 // npm test                  the Rust tests, then every quick suite
 // npm test -- stores hosts  those folders of __test__/ or __test__/slow/, or files by their path
 // npm test -- slow          every slow suite but `platforms`, which needs a release to have been built
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { ROOT, run } from './lib/run';
 import { WASM_FILE } from './lib/wasm';
 
 const QUICK = join(ROOT, '__test__');
 const SLOW = join(QUICK, 'slow');
-const ON_BOTH_ENGINES = ['api', 'senders', 'receiver'].map((name) => join(QUICK, name) + sep);
-
-const entriesOf = (folder: string): string[] =>
-  readdirSync(folder).map((name) => join(folder, name));
+const ON_BOTH_ENGINES = ['api', 'senders', 'receiver'];
+/** These mostly wait, for a server or a time-out, so they run beside the rest. */
+const ON_SERVERS = ['stores', 'queues', 'history', 'example'];
 
 const foldersOf = (folder: string): string[] =>
   readdirSync(folder, { withFileTypes: true })
@@ -21,7 +22,11 @@ const foldersOf = (folder: string): string[] =>
     .map((entry) => join(folder, entry.name));
 
 const testsOf = (folder: string): string[] =>
-  entriesOf(folder).filter((path) => path.endsWith('.test.ts'));
+  readdirSync(folder)
+    .filter((name) => name.endsWith('.test.ts'))
+    .map((name) => join(folder, name));
+
+const suiteOf = (file: string): string => basename(dirname(file));
 
 function filesOf(name: string): string[] {
   if (name.endsWith('.test.ts')) return [resolve(name)];
@@ -35,34 +40,55 @@ function filesOf(name: string): string[] {
   return files;
 }
 
-function runTests(title: string, files: string[], engine: string): void {
+/** It prints when all have ended, so that two runs at once do not mix their lines. */
+async function runTests(title: string, files: string[], engine: string): Promise<void> {
   if (files.length === 0) return;
-  console.log(`\n== ${title}, on Node ${process.versions.node}\n`);
-  const paths = files.map((file) => relative(ROOT, file));
-  // Many tests only wait, for a server or a time-out.
-  const concurrency = `--test-concurrency=${availableParallelism() + 1}`;
-  const options = ['--test-reporter=spec', '--test-timeout=900000', concurrency];
-  const { status } = spawnSync(
-    process.execPath,
-    [require.resolve('tsx/cli'), '--test', ...options, ...paths],
-    { cwd: ROOT, stdio: 'inherit', env: { ...process.env, HOOKVOUCH_ENGINE: engine } },
-  );
+  const options = [
+    '--import=tsx',
+    '--test',
+    '--test-reporter=spec',
+    '--test-timeout=900000',
+    `--test-concurrency=${availableParallelism()}`,
+  ];
+  const env = {
+    ...process.env,
+    HOOKVOUCH_ENGINE: engine,
+    // The suites start the same tools hundreds of times.
+    NODE_COMPILE_CACHE: join(ROOT, '.cache/compiled'),
+  };
+  const child = spawn(process.execPath, [...options, ...files.map((it) => relative(ROOT, it))], {
+    cwd: ROOT,
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const [printed, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
+  console.log(`\n== ${title}, on Node ${process.versions.node}\n\n${printed}`);
   if (status === 0) return;
   process.exitCode = 1;
   process.on('exit', () => console.error(`FAILED: ${title}`));
 }
 
+async function runInTurn(title: string, files: string[]): Promise<void> {
+  const slow = files.filter((file) => file.startsWith(SLOW + sep));
+  const quick = files.filter((file) => !slow.includes(file));
+  const repeated = quick.filter((file) => ON_BOTH_ENGINES.includes(suiteOf(file)));
+  // The engine is named, so that an addon which fails to load cannot pass as WebAssembly.
+  await runTests(`${title}: the addon`, quick, 'native');
+  if (existsSync(WASM_FILE)) await runTests(`${title}: WebAssembly`, repeated, 'wasm');
+  await runTests(`${title}: slow suites`, slow, '');
+}
+
 const names = process.argv.slice(2);
 const files = names.length > 0 ? names.flatMap(filesOf) : foldersOf(QUICK).flatMap(testsOf);
-const slow = files.filter((file) => file.startsWith(SLOW + sep));
-const quick = files.filter((file) => !slow.includes(file));
-const repeated = quick.filter((file) => ON_BOTH_ENGINES.some((folder) => file.startsWith(folder)));
+const onServers = files.filter((file) => ON_SERVERS.includes(suiteOf(file)));
+const others = files.filter((file) => !onServers.includes(file));
 
-run(process.execPath, ['scripts/setup.mjs', slow.length > 0 ? 'all' : 'quick']);
+const isSlow = files.some((file) => file.startsWith(SLOW + sep));
+run(process.execPath, ['scripts/setup.mjs', isSlow ? 'all' : 'quick']);
 if (names.length === 0) run('cargo', ['test', '--locked', '-q', '--workspace']);
+if (!existsSync(WASM_FILE))
+  console.log('\nSKIPPED: every test on WebAssembly, which was not built. The build said why.');
 
-// The engine is named, so that an addon which fails to load cannot pass as WebAssembly.
-runTests('The addon', quick, 'native');
-if (existsSync(WASM_FILE)) runTests('WebAssembly', repeated, 'wasm');
-else console.log('\nSKIPPED: every test on WebAssembly, which was not built. The build said why.');
-runTests('Slow suites', slow, '');
+console.log(`\nRunning ${files.length} files of tests.`);
+void runInTurn('Stores, queues and the history', onServers);
+void runInTurn('The rest', others);

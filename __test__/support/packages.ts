@@ -24,11 +24,14 @@ export function unpack(tarballs, project, platform = HOST) {
   }
 }
 
+const queried = new Map();
+
 /** Copies packages that `install` has, and all that they need, into a project. */
 export function copyPackages(install, names, project) {
   const cwd = dirname(realpathSync(join(install, 'node_modules')));
   const query = names.map((name) => `:root > #${name}, :root > #${name} *`).join(', ');
-  for (const { location } of JSON.parse(output('npm', ['query', query], { cwd }))) {
+  if (!queried.has(query)) queried.set(query, JSON.parse(output('npm', ['query', query], { cwd })));
+  for (const { location } of queried.get(query)) {
     cpSync(join(cwd, location), join(project, location), { recursive: true, force: false });
   }
 }
