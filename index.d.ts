@@ -1024,14 +1024,14 @@ export declare type Scheme = SchemeName | CustomScheme;
 
 /** How a sender signs, names its events and expects to be answered. */
 export declare interface SchemeDefinition {
-  /** Letters, digits, `-`, `_` and `.`. It is part of a receiver's deduplication keys. */
+  /** Up to 64 letters, digits, `-`, `_` and `.`. It is part of a receiver's deduplication keys. */
   name: string;
   /** Default: `'hmac-sha256'`. */
   algorithm?: Algorithm;
   signature: {
     /** The header, under up to 4 names. A signature in any of them counts. `sign` writes the first. */
     headers: readonly string[];
-    /** The character between the header's items. Leave it out if there is only ever one. */
+    /** What stands between the header's items: a space or one of `,;&:|`. Leave it out if there is only one. */
     separator?: string;
     /** What comes before each signature, such as `'v1='`. */
     prefix?: string;
@@ -1071,7 +1071,10 @@ export declare interface SchemeDefinition {
     /** With `{form}`: the query parameter that holds the hex SHA-256 of any other kind of body. */
     bodyHashParameter?: string;
   };
-  /** How a key is written. `'text'`, the default, uses it as it is. A public key may also be PEM. */
+  /**
+   * How a key is written: go by the sender's documentation, not by its look. `'text'`, the default,
+   * uses it as it is. A public key needs `'base64'` or `'hex'`, and may then also be PEM.
+   */
   key?: 'text' | 'base64' | 'hex' | 'text-or-base64';
   /** What may stand before an encoded key. Default: `['whsec_']`. */
   keyPrefixes?: readonly string[];

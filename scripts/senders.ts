@@ -1,10 +1,10 @@
-// Writes what comes from senders/: the names in js/senders.ts, and the manual's table and sections.
+// Writes what comes from senders/: the names in js/senders.ts, and the manual's table and lists.
 // With --check it writes nothing, and fails if either is out of date.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './lib/run';
 import { senderFiles } from './senders/files';
-import { sections, table } from './senders/manual';
+import { partsOfManual } from './senders/manual';
 
 const files = senderFiles();
 const names = files.map(({ definition }) => `'${definition.name}'`);
@@ -20,7 +20,7 @@ ${names.map((name) => `  ${name},`).join('\n')}
 ];
 `;
 
-function fill(page: string, part: string, text: string): string {
+function fill(page: string, [part, text]: [string, string]): string {
   const start = `<!-- The ${part}: written from senders/ by scripts/senders.ts -->\n<!-- prettier-ignore-start -->\n`;
   const from = page.indexOf(start);
   if (from < 0) throw new Error(`The manual has lost this marker:\n${start}`);
@@ -33,7 +33,7 @@ function update(path: string, change: (text: string) => string): void {
   const after = change(before);
   if (after === before) return;
   if (process.argv.includes('--check')) {
-    console.error(`${path} is out of date. Run npm run build.`);
+    console.error(`${path} is out of date. Run npm run lint -- --write.`);
     process.exitCode = 1;
   } else {
     writeFileSync(join(ROOT, path), after);
@@ -42,5 +42,5 @@ function update(path: string, change: (text: string) => string): void {
 
 update('js/senders.ts', () => source);
 update('docs/reference/senders.md', (page) =>
-  fill(fill(page, 'table', table(files)), 'sections', sections(files)),
+  Object.entries(partsOfManual(files)).reduce(fill, page),
 );

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { SchemeDefinition } from '../../js/definition';
 import { ROOT } from '../lib/run';
 
-/** What the manual says of a sender. All text is Markdown. The binary holds none of it. */
+/** What people read of a sender, here or in the manual. The text is Markdown, and not in the binary. */
 export type About = {
   title: string;
   /** What a user passes as the secret. */
