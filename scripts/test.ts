@@ -40,25 +40,28 @@ function filesOf(name: string): string[] {
   return files;
 }
 
+interface Run {
+  title: string;
+  files: string[];
+  concurrency: number;
+  env?: NodeJS.ProcessEnv;
+}
+
 /** It prints when all have ended, so that two runs at once do not mix their lines. */
-async function runTests(title: string, files: string[], engine: string): Promise<void> {
+async function runTests({ title, files, concurrency, env }: Run): Promise<void> {
   if (files.length === 0) return;
   const options = [
-    '--import=tsx',
+    // The loader for ES modules would start a thread in each process.
+    '--require=tsx/cjs',
     '--test',
     '--test-reporter=spec',
     '--test-timeout=900000',
-    `--test-concurrency=${availableParallelism()}`,
+    `--test-concurrency=${concurrency}`,
   ];
-  const env = {
-    ...process.env,
-    HOOKVOUCH_ENGINE: engine,
-    // The suites start the same tools hundreds of times.
-    NODE_COMPILE_CACHE: join(ROOT, '.cache/compiled'),
-  };
   const child = spawn(process.execPath, [...options, ...files.map((it) => relative(ROOT, it))], {
     cwd: ROOT,
-    env,
+    // The suites start the same tools hundreds of times.
+    env: { ...process.env, NODE_COMPILE_CACHE: join(ROOT, '.cache/compiled'), ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const [printed, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
@@ -68,14 +71,19 @@ async function runTests(title: string, files: string[], engine: string): Promise
   process.on('exit', () => console.error(`FAILED: ${title}`));
 }
 
-async function runInTurn(title: string, files: string[]): Promise<void> {
+async function runInTurn(title: string, files: string[], concurrency: number): Promise<void> {
   const slow = files.filter((file) => file.startsWith(SLOW + sep));
   const quick = files.filter((file) => !slow.includes(file));
   const repeated = quick.filter((file) => ON_BOTH_ENGINES.includes(suiteOf(file)));
-  // The engine is named, so that an addon which fails to load cannot pass as WebAssembly.
-  await runTests(`${title}: the addon`, quick, 'native');
-  if (existsSync(WASM_FILE)) await runTests(`${title}: WebAssembly`, repeated, 'wasm');
-  await runTests(`${title}: slow suites`, slow, '');
+  const runQuick = (engine: string, some: string[]): Promise<void> => {
+    // The engine is named, so that an addon which fails to load cannot pass as WebAssembly.
+    // These stay on loopback, and extra certificates would slow the start of every process.
+    const env = { HOOKVOUCH_ENGINE: engine, NODE_EXTRA_CA_CERTS: undefined };
+    return runTests({ title: `${title}: ${engine} engine`, files: some, concurrency, env });
+  };
+  await runQuick('native', quick);
+  if (existsSync(WASM_FILE)) await runQuick('wasm', repeated);
+  await runTests({ title: `${title}: slow suites`, files: slow, concurrency });
 }
 
 const names = process.argv.slice(2);
@@ -90,5 +98,5 @@ if (!existsSync(WASM_FILE))
   console.log('\nSKIPPED: every test on WebAssembly, which was not built. The build said why.');
 
 console.log(`\nRunning ${files.length} files of tests.`);
-void runInTurn('Stores, queues and the history', onServers);
-void runInTurn('The rest', others);
+void runInTurn('Stores, queues and the history', onServers, availableParallelism() + 1);
+void runInTurn('The rest', others, availableParallelism());

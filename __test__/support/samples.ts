@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { transformSync } from 'esbuild';
 import { sampleFolder } from './compile';
 import { ROOT } from './fixtures';
 
@@ -33,9 +34,9 @@ export function sample(page, text) {
 
 /** Runs that code block as a module, after `before` and with `after` at its end. */
 export function sampleModule(page, text, { before = '', after = '' } = {}) {
-  const files = { 'sample.mts': `${before}\n${sample(page, text)}\n${after}` };
-  const folder = sampleFolder(`samples/${crypto.randomUUID()}`, files);
-  return import(pathToFileURL(join(folder, 'sample.mts')).href).finally(() =>
+  const { code } = transformSync(`${before}\n${sample(page, text)}\n${after}`, { loader: 'ts' });
+  const folder = sampleFolder(`samples/${crypto.randomUUID()}`, { 'sample.mjs': code });
+  return import(pathToFileURL(join(folder, 'sample.mjs')).href).finally(() =>
     rmSync(folder, { recursive: true }),
   );
 }

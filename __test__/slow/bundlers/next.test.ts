@@ -60,20 +60,20 @@ for (const bundler of ['--turbopack', '--webpack']) {
     }
 
     const plain = await buildStandalone("export default { output: 'standalone' };");
-    await t.test('`next start` uses the addon', async (t) => {
+    await t.test('`next start` uses the addon', async (it) => {
       rmSync(join(cwd, 'next.config.mjs'));
-      const url = await serve(t, cwd, [process.execPath, NEXT, 'start', '-H', '127.0.0.1']);
+      const url = await serve(it, cwd, [process.execPath, NEXT, 'start', '-H', '127.0.0.1']);
       await assertReceives(url, 'native');
     });
     const advised = await buildStandalone(recipe('// next.config.mjs'));
     // So that nothing is found there by luck.
     rmSync(cwd, { recursive: true });
 
-    await t.test('a standalone build runs away from the project', async (t) => {
-      await assertReceives(await serve(t, plain, [process.execPath, 'server.js']), 'wasm');
+    await t.test('a standalone build runs away from the project', async (it) => {
+      await assertReceives(await serve(it, plain, [process.execPath, 'server.js']), 'wasm');
     });
-    await t.test('with serverExternalPackages it takes the addon along', async (t) => {
-      await assertReceives(await serve(t, advised, [process.execPath, 'server.js']), 'native');
+    await t.test('with serverExternalPackages it takes the addon along', async (it) => {
+      await assertReceives(await serve(it, advised, [process.execPath, 'server.js']), 'native');
     });
   });
 }

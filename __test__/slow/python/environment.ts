@@ -7,7 +7,14 @@ export const python = join(venv, 'bin/python');
 
 export function installPython() {
   execFileSync('python3', ['-m', 'venv', venv]);
-  execFileSync(python, ['-m', 'pip', 'install', '--no-compile', '-qr', join(__dirname, 'requirements.txt')]);
+  execFileSync(python, [
+    '-m',
+    'pip',
+    'install',
+    '--no-compile',
+    '-qr',
+    join(__dirname, 'requirements.txt'),
+  ]);
 }
 
 /** Runs each job through utilia-sdk's `sign` or `verify`. */
