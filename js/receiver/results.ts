@@ -201,7 +201,7 @@ export const HANDLER_FAILED: Failure = {
   code: 'WEBHOOK_HANDLER_FAILED',
   status: 500,
   message:
-    'The handler threw. Fix the error given with this report; the event runs again when it is next sent.',
+    'The handler threw. Fix the error given with this report. The event runs again when it is retried or replayed.',
 };
 
 export const handlerTimeout = (handlerTimeoutMs: number): Failure => ({

@@ -93,9 +93,10 @@ pub fn message(scheme: &Scheme, failure: Failure) -> String {
         Failure::BodyIsBufferJson => "The signature does not match, and the body is a Buffer \
             written as JSON. Clients such as supertest do that to a Buffer: send body.toString()."
             .into(),
-        Failure::SecretMissing => "No secret is set: every entry is unset or blank. Check that \
-            the variable with the signing key exists in this process, and is loaded before use."
-            .into(),
+        Failure::SecretMissing => format!(
+            "No secret is set for {name}: every entry is unset or blank. Check that the variable \
+             with the signing key exists in this process, and is loaded before use."
+        ),
         Failure::TooManySecrets => format!(
             "There are more than {max_keys} secrets. Pass only the current key and those being \
              retired; with a key per customer, look the key up first."
