@@ -9,6 +9,8 @@ export interface Command {
   HELP: string;
   /** It runs the user's code, which may keep the process alive. */
   ENDS_PROCESS?: true;
+  /** Its JSON is piped on or saved, where a fault would pass for data and go unseen. */
+  PRINTS_ONLY_DATA?: true;
   run(args: string[]): Promise<ExitCode>;
 }
 

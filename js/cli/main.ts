@@ -28,7 +28,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['history', () => import('./commands/history')],
 ]);
 
-let endsProcess: true | undefined;
+let running: Command | undefined;
 
 async function main([name, ...args]: string[]): Promise<ExitCode> {
   if (name === undefined) {
@@ -46,7 +46,7 @@ async function main([name, ...args]: string[]): Promise<ExitCode> {
   const wantsHelp = args.includes('--help') || args.includes('-h');
   const senders = command.HELP.includes('--scheme') ? `\n\n${sendersHelp()}` : '';
   if (wantsHelp) return show(command.HELP + senders);
-  endsProcess = command.ENDS_PROCESS;
+  running = command;
   return command.run(args);
 }
 
@@ -56,7 +56,8 @@ function show(text: string): ExitCode {
 }
 
 function showFailure({ message, code }: Error & { code?: string }): ExitCode {
-  if (process.argv.includes('--json')) printJson({ ok: false, code, message });
+  if (process.argv.includes('--json') && !running?.PRINTS_ONLY_DATA)
+    printJson({ ok: false, code, message });
   else printNote(message.replaceAll('\n', ' '));
   return EXIT.misuse;
 }
@@ -66,5 +67,6 @@ void main(process.argv.slice(2))
   .then((exitCode) => {
     process.exitCode = exitCode;
     // A pipe may not have taken all of the output yet.
-    if (endsProcess) process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+    if (running?.ENDS_PROCESS)
+      process.stdout.write('', () => process.stderr.write('', () => process.exit()));
   });

@@ -4,22 +4,13 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { History } from '../history/types';
 import { Misuse } from './command';
+import { printNote } from './output';
+
+const SLOW_LOAD_MS = 5000;
 
 /** The history of each, by the name of its export. An object or an array of receivers counts too. */
 export async function loadHistories(path: string, only?: string): Promise<Map<string, History>> {
-  if (!existsSync(path))
-    throw new Misuse(`There is no file ${path}. Name the module that exports your receivers.`);
-  const exported: object = await import(pathToFileURL(resolve(path)).href).catch(
-    (error: NodeJS.ErrnoException) => {
-      const needsLoader =
-        /\.[cm]?ts$/.test(path) &&
-        /^ERR_(UNKNOWN_FILE|UNSUPPORTED_TYPESCRIPT|MODULE_NOT)/.test(error.code ?? '');
-      const fix = needsLoader
-        ? " To load TypeScript, install tsx and set NODE_OPTIONS='--import tsx'."
-        : '';
-      throw new Misuse(`${path} could not be loaded: ${error.message}${fix}`);
-    },
-  );
+  const exported = await importModule(path);
   const names = new Map<History, string>();
   function collect(holder: object, depth: number): void {
     for (const [name, value] of Object.entries(holder)) {
@@ -45,6 +36,24 @@ export async function loadHistories(path: string, only?: string): Promise<Map<st
       history,
     ]),
   );
+}
+
+async function importModule(path: string): Promise<object> {
+  if (!existsSync(path))
+    throw new Misuse(`There is no file ${path}. Name the module that exports your receivers.`);
+  const note = `${path} is still loading. It must only export the receivers, and start no server or worker.`;
+  const timer = setTimeout(printNote, SLOW_LOAD_MS, note).unref();
+  try {
+    return await import(pathToFileURL(resolve(path)).href);
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    const needsLoader =
+      /\.[cm]?ts$/.test(path) && /^ERR_(UNKNOWN_FILE|UNSUPPORTED_TYPESCRIPT|MODULE_NOT)/.test(code);
+    const loader = " To load TypeScript, install tsx and set NODE_OPTIONS='--import tsx'.";
+    throw new Misuse(`${path} could not be loaded: ${message}${needsLoader ? loader : ''}`);
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 function isPlain(value: unknown): value is object {

@@ -1,5 +1,6 @@
 // The on-call guide as it is written, in a new folder with only SQLite.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -11,7 +12,7 @@ import { noPostgres, noRedis, startPostgres, startRedis } from '../../support/da
 import { event, signed } from '../../support/fixtures';
 import { all, keeping } from '../../support/history';
 import { ON_SQLITE } from '../../support/orms';
-import { execute, folderWith, startServer, succeed } from '../../support/process';
+import { execute, folderWith, start, startServer, stop, succeed } from '../../support/process';
 import { oldNode, openQueue } from '../../support/queues.mjs';
 import { sample } from '../../support/samples';
 
@@ -65,7 +66,7 @@ test('each answer of the guide works', async (t) => {
   assert.match((await run('list --contains inv_1')).stdout, row);
   assert.match((await run('list --state failed')).stdout, row);
   assert.match((await run('list --state pending')).stderr, /No event matches/);
-  assert.equal((await run('secretIndex')).stdout, '1\n');
+  assert.match((await run('secretIndex')).stdout, /^ *1 "secretIndex":0\n *1 "secretIndex":1\n$/);
 
   const unasked = await run('replay --state failed');
   assert.deepEqual([unasked.code, unasked.stdout], [2, '']);
@@ -95,7 +96,14 @@ test('each answer of the guide works', async (t) => {
   await run('> found.jsonl');
   assert.equal(JSON.parse(readFileSync(join(cwd, 'found.jsonl'))).id, 'dlv_1');
   assert.equal((await run('delete --contains', ' --yes')).stdout, '1 deleted\n');
-  assert.equal((await run('show --id dlv_1')).code, 1);
+  assert.equal((await run('> event.json')).code, 1);
+  assert.match((await run('utilia event.json')).stderr, /The body is empty/);
+
+  const database = requireVendor('@libsql/client').createClient({ url: `file:${cwd}/app.db` });
+  await database.executeMultiple('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+  database.close();
+  const files = ['app.db', 'app.db-wal'].map((name) => readFileSync(join(cwd, name))).join();
+  assert.deepEqual([files.includes('dlv_2'), files.includes('ana@example.com')], [true, false]);
 });
 
 test('the command finds escaped text, refuses slips, and prints nothing that drives a terminal', async (t) => {
@@ -127,12 +135,20 @@ test('the command finds escaped text, refuses slips, and prints nothing that dri
     ['delete --id a --id b --yes', /given twice/],
     ['delete --type A --limit 1 --yes', /takes no --limit/],
     ['show', /Several events/],
+    ['show --json', /Several events/],
     ['list --receiver stripe', /one of: utilia/],
   ]) {
-    const { code, stderr } = await history(args);
-    assert.deepEqual([code, message.test(stderr)], [2, true], args);
+    const { code, stdout, stderr } = await history(args);
+    assert.deepEqual([code, stdout, message.test(stderr)], [2, '', true], args);
   }
   assert.equal((await history('list --json')).stdout.trim().split('\n').length, 6);
+});
+
+test('a module that never finishes loading is named', async (t) => {
+  const cwd = folderWith(t, { 'server.mjs': 'await new Promise(() => setInterval(Date, 1000));' });
+  const command = start(process.execPath, [CLI, 'history', 'server.mjs', 'list'], { cwd });
+  t.after(() => stop(command));
+  assert.match(`${await once(command.stderr, 'data')}`, /server.mjs is still loading.*no server/);
 });
 
 test('the command replays beside a server that is taking deliveries', async (t) => {
@@ -172,7 +188,10 @@ for (const [script, skip, startBroker, variable] of [
       await succeed(process.execPath, [script, engine.name], {
         cwd: sampleFolder(script, filesOf(script)),
         env: { [variable]: broker.url },
-        input: found.map(({ ref }) => `${JSON.stringify({ ref })}\n`).join(''),
+        // A line with no ref must not match every job.
+        input: [...found.map(({ ref }) => ({ ref })), {}]
+          .map((line) => JSON.stringify(line))
+          .join('\n'),
       });
       const left = await (engine.client.findJobs?.(engine.name) ?? engine.client.getJobs());
       assert.deepEqual(

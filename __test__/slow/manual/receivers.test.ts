@@ -4,13 +4,16 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import { createTestSender } from 'hookvouch';
 import pg from 'pg';
+import { CLI } from '../../support/cli';
 import { sampleFolder } from '../../support/compile';
-import { noPostgres, startPostgres } from '../../support/databases';
+import { noPostgres, noRedis, startPostgres, startRedis } from '../../support/databases';
 import { KEY, signed } from '../../support/fixtures';
-import { eventually, freePort, start, stop, succeed } from '../../support/process';
+import { eventually, freePort, start, startServer, stop, succeed } from '../../support/process';
 import { oldNode, openPgBoss } from '../../support/queues.mjs';
 import { recording } from '../../support/receiver';
-import { sample } from '../../support/samples';
+import { readPage, sample } from '../../support/samples';
+
+const QUEUE_GUIDE = 'docs/guides/queue.md';
 
 const EVENTS = {
   utilia: [{ event: 'INVOICE_PAID', data: {} }, { id: 'same' }],
@@ -19,14 +22,90 @@ const EVENTS = {
   github: [{}, { id: 'same', type: 'push' }],
 };
 
+const filesOf = (page, ...names) =>
+  Object.fromEntries(names.map((name) => [name, sample(page, `// ${name}`)]));
+
+const runLine = (line, options) =>
+  succeed('sh', ['-c', line.replace('npx hookvouch', `node '${CLI}'`)], options);
+
+/** The sample's first line starts the server, which is running already. */
+const runSend = (lines, url) =>
+  runLine(lines.replace(/.*\n/, '').replace('http://localhost:3000', url));
+
+async function openDatabase(table) {
+  const database = await startPostgres();
+  const pool = new pg.Pool({ connectionString: database.url });
+  await pool.query(table);
+  return { pool, url: database.url, close: () => pool.end().then(database.close) };
+}
+
+test(
+  "the README's receiver writes once, and the command finds it",
+  { skip: noPostgres() },
+  async (t) => {
+    const database = await openDatabase('CREATE TABLE paid (id text)');
+    const server = `import express from 'express';
+    import { receiver } from './receivers.mjs';
+    express().post('/', receiver.node).listen(process.env.PORT);`;
+    const cwd = sampleFolder('readme-receiver', {
+      ...filesOf('README.md', 'receivers.mjs'),
+      'server.mjs': server,
+    });
+    const options = { cwd, env: { DATABASE_URL: database.url, UTILIA_WEBHOOK_SECRET: KEY } };
+    const to = await startServer(t, process.execPath, ['server.mjs'], options);
+    t.after(database.close);
+    const sender = createTestSender({ scheme: 'utilia', secret: KEY, to });
+    await sender.resend(await sender.send({ event: 'INVOICE_PAID', data: { id: 'inv_1' } }));
+    assert.deepEqual((await database.pool.query('TABLE paid')).rows, [{ id: 'inv_1' }]);
+    const [list, replay] = readPage('README.md').match(/npx hookvouch history.*/g);
+    assert.match(await runLine(list, options), /receiver +handled +1 +INVOICE_PAID/);
+    assert.match(await runLine(replay, options), /^0 handled/);
+  },
+);
+
+test("the receiver guide's server skips a repeat", { skip: noPostgres() }, async (t) => {
+  const guide = (text) => sample('docs/guides/receiver.md', text);
+  const database = await openDatabase(guide('CREATE TABLE'));
+  const url = await startServer(t, process.execPath, ['server.mjs'], {
+    cwd: sampleFolder('receiver-guide', { 'server.mjs': guide('receiver.ready()') }),
+    env: { DATABASE_URL: database.url, UTILIA_WEBHOOK_SECRET: 'whsec_example' },
+  });
+  t.after(database.close);
+  for (const outcome of [/"handled"/, /"duplicate"/])
+    assert.match(await runSend(guide('hookvouch send'), url), outcome);
+  assert.equal((await database.pool.query('TABLE paid_invoices')).rowCount, 1);
+});
+
+for (const [name, skip] of [
+  ['pg-boss.mjs', oldNode() || noPostgres()],
+  ['bullmq.mjs', noRedis() || noPostgres()],
+]) {
+  test(`the queue guide's ${name} answers, and then writes the row`, { skip }, async (t) => {
+    const database = await openDatabase(sample(QUEUE_GUIDE, 'CREATE TABLE'));
+    const redis = name === 'bullmq.mjs' ? await startRedis() : undefined;
+    const url = await startServer(t, process.execPath, [name], {
+      cwd: sampleFolder(name, filesOf(QUEUE_GUIDE, name)),
+      env: {
+        DATABASE_URL: database.url,
+        REDIS_URL: redis?.url,
+        GITHUB_WEBHOOK_SECRET: 'whsec_example',
+      },
+    });
+    t.after(() => Promise.all([database.close(), redis?.close()]));
+    assert.match(await runSend(sample(QUEUE_GUIDE, 'hookvouch send'), url), /"queued"/);
+    await eventually(
+      async () => (await database.pool.query('TABLE builds')).rows[0]?.commit === 'abc123',
+    );
+  });
+}
+
 test('four senders share a store, and stop together', { skip: noPostgres() }, async (t) => {
   const database = await startPostgres();
-  const { hostname: PGHOST, port: PGPORT, username: PGUSER, pathname } = new URL(database.url);
-  const env = { PGHOST, PGPORT, PGUSER, PGDATABASE: pathname.slice(1), PORT: await freePort() };
+  const env = { DATABASE_URL: database.url, PORT: await freePort() };
   for (const name of Object.keys(EVENTS)) env[`${name.toUpperCase()}_WEBHOOK_SECRET`] = KEY;
-  const code = sample('docs/guides/receiver.md', '// many-senders.mjs');
-  const cwd = sampleFolder('many-senders', { 'server.mjs': code });
-  const server = start(process.execPath, ['server.mjs'], { cwd, env, stdio: 'ignore' });
+  const files = filesOf('docs/guides/receiver.md', 'many-receivers.mjs', 'many-senders.mjs');
+  const cwd = sampleFolder('many-senders', files);
+  const server = start(process.execPath, ['many-senders.mjs'], { cwd, env, stdio: 'ignore' });
   t.after(() => stop(server).then(database.close));
   const url = `http://127.0.0.1:${env.PORT}/webhooks`;
   await eventually(() => fetch(url));
@@ -41,6 +120,8 @@ test('four senders share a store, and stop together', { skip: noPostgres() }, as
   }
   server.kill('SIGTERM');
   assert.deepEqual(await once(server, 'exit'), [0, null]);
+  const listed = await runLine('npx hookvouch history many-receivers.mjs list', { cwd, env });
+  assert.deepEqual(listed.match(/\w+(?= +handled)/g), Object.keys(EVENTS));
 });
 
 test(
@@ -60,11 +141,8 @@ test(
     );
     await engine.client.offWork(engine.name);
 
-    const script = `import pg from 'pg';
-      const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL, allowExitOnIdle: true });
-      ${sample('docs/guides/queue.md', 'FROM pgboss.job')}`;
-    const printed = await succeed(process.execPath, ['failed.mts'], {
-      cwd: sampleFolder('failed-jobs', { 'failed.mts': script }),
+    const printed = await succeed(process.execPath, ['retry-jobs.mjs'], {
+      cwd: sampleFolder('failed-jobs', filesOf(QUEUE_GUIDE, 'retry-jobs.mjs')),
       env: { DATABASE_URL: database.url },
     });
     assert.match(printed, /^retry dlv_1 push .*The ledger is closed/s);

@@ -70,6 +70,7 @@ const ACTIONS: Record<string, { run: Action; options: string[] }> = {
 };
 
 export const ENDS_PROCESS = true;
+export const PRINTS_ONLY_DATA = true;
 
 export async function run(args: string[]): Promise<ExitCode> {
   const { values, positionals, tokens } = parseArgs({

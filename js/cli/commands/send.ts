@@ -51,6 +51,9 @@ export async function run(args: string[]): Promise<ExitCode> {
   const path = values.body ?? positionals[1] ?? (isPiped() ? '-' : undefined);
   const file =
     path === undefined || values.handshake ? undefined : await readBytes(path, 'the body');
+  // As after a `history show` that found nothing.
+  if (file?.length === 0 && values.scheme === undefined)
+    throw new Misuse('The body is empty. To send it all the same, name the sender with --scheme.');
   const shown = file && readShown(file);
   const endpoint = new Endpoint(
     readDestination(positionals[0], { scheme: shown?.scheme, ...values }),
