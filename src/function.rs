@@ -65,17 +65,22 @@ unsafe extern "C" fn free(_: napi_env, data: *mut c_void, _: *mut c_void) {
 unsafe extern "C" fn enter(env: napi_env, info: napi_callback_info) -> napi_value {
     // SAFETY: Node-API calls this only for a function from `create_function`, with its call.
     catch_unwind(AssertUnwindSafe(|| unsafe { call(env, info) }))
-        .unwrap_or_else(|_| Err(Error::from_reason(BUG)))
-        .unwrap_or_else(|error| {
-            // SAFETY: this is the environment of the call that is running.
-            unsafe { JsError::from(error).throw_into(env) };
-            null_mut()
-        })
+        .unwrap_or_default()
+        .unwrap_or_else(|| throw(&Env::from_raw(env), Error::from_reason(BUG)))
 }
 
+#[cold]
+fn throw(env: &Env, error: Error) -> napi_value {
+    // SAFETY: an `Env` is that of the call that is running.
+    unsafe { JsError::from(error).throw_into(env.raw()) };
+    null_mut()
+}
+
+/// `None` only after a bug. napi's `Error` is large, so it is thrown here and not handed up.
+///
 /// # Safety
 /// `info` must be the call, now running in `env`, of a function from `create_function`.
-unsafe fn call(env: napi_env, info: napi_callback_info) -> Result<napi_value> {
+unsafe fn call(env: napi_env, info: napi_callback_info) -> Option<napi_value> {
     let (this, mut data) = (null_mut(), null_mut());
     let mut fill = |values: &mut [napi_value]| {
         let mut count = values.len();
@@ -83,7 +88,7 @@ unsafe fn call(env: napi_env, info: napi_callback_info) -> Result<napi_value> {
         let status = unsafe {
             sys::napi_get_cb_info(env, info, &mut count, values.as_mut_ptr(), this, &mut data)
         };
-        check_status!(status).map(|()| count)
+        (status == sys::Status::napi_ok).then_some(count)
     };
     let (mut usual, mut many) = ([null_mut(); USUAL_ARGUMENTS], Vec::new());
     let count = fill(&mut usual)?;
@@ -95,9 +100,10 @@ unsafe fn call(env: napi_env, info: napi_callback_info) -> Result<napi_value> {
     let env = &Env::from_raw(env);
     // SAFETY: `data` is this function's method. A method runs no JavaScript, and neither does making
     // a string, which is the only answer that borrows from the arguments.
-    let answer = unsafe {
+    unsafe {
         let method = &*data.cast::<Method>();
-        arguments::lend(env.raw(), values, |arguments| to_javascript(env, method(arguments)))
-    };
-    answer.unwrap_or_else(|| Err(Error::from_reason(BUG)))
+        arguments::lend(env.raw(), values, |arguments| {
+            to_javascript(env, method(arguments)).unwrap_or_else(|error| throw(env, error))
+        })
+    }
 }

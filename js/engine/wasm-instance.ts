@@ -26,6 +26,8 @@ export class WasmInstance {
   readonly #decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   #bytes: Uint8Array = new Uint8Array();
   #view: DataView = new DataView(this.#bytes.buffer);
+  /** Where arguments are written. It stays in place until more is asked for. */
+  #room = { start: 0, size: -1 };
 
   constructor(module: object) {
     const { memory, room, call, release } = new WebAssembly.Instance(module).exports as Exports;
@@ -47,7 +49,8 @@ export class WasmInstance {
       if (typeof value === 'string') size += value.length * MOST_BYTES_A_UNIT;
       else if (isBytes(value)) size += value.length;
     }
-    const start = this.#exports.room(size) >>> 0;
+    if (size > this.#room.size) this.#room = { start: this.#exports.room(size) >>> 0, size };
+    const { start } = this.#room;
     this.#refreshViews();
     let [end, afterBody] = [start, start];
     for (const value of values) {

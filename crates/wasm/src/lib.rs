@@ -37,7 +37,7 @@ thread_local! {
     });
 }
 
-/// The address of at least this many bytes.
+/// The address of at least this many bytes, which holds until the next call of this.
 #[unsafe(no_mangle)]
 pub extern "C" fn room(size: usize) -> *mut u8 {
     STATE.with_borrow_mut(|State { room, .. }| {
