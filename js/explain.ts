@@ -21,7 +21,7 @@ export function explain(
   options: VerifyOptions = {},
 ): Explanation {
   checkOptionNames(options, VERIFY_OPTIONS);
-  const request = readAnyRequest(headers, options);
+  const request = readAnyRequest(headers, options, false);
   const { scheme, failure } = request;
   const clock = [readNow(options.now), readTolerance(options.toleranceSeconds, scheme)] as const;
   const bytes = toBytes(body);

@@ -8,7 +8,7 @@ import type { RequestOptions, VerifyOptions } from './types';
 
 export interface Request {
   scheme: Scheme;
-  /** The values of its headers, as far as the id's and the type's. */
+  /** The values of its signed headers and then, if they were asked for, the id's and the type's. */
   headers: string[];
   /** The URL and the method, if those are signed. */
   target: [url: string, method: string] | undefined;
@@ -33,11 +33,12 @@ const NO_SENDER: Failure = {
 export function readRequest(
   scheme: Scheme,
   reader: HeaderReader,
-  options?: RequestOptions,
+  options: RequestOptions | undefined,
+  withLabels: boolean,
 ): Request {
   return {
     scheme,
-    headers: reader.read(scheme, scheme.labelHeaderCount),
+    headers: reader.read(scheme, withLabels ? scheme.labelHeaderCount : scheme.signedHeaderCount),
     target: scheme.signsUrl
       ? [readUrlOption(options?.url), readText('method', options?.method)]
       : undefined,
@@ -62,15 +63,26 @@ let fullclass: Scheme | undefined;
  * With no scheme named, only these two may be chosen by the request. `github` signs the body alone,
  * so a captured UTILIA delivery could be shown to it as the body `T.body` and skip the clock.
  */
-export function readAnyRequest(source: unknown, options?: VerifyOptions): Request {
+export function readAnyRequest(
+  source: unknown,
+  options: VerifyOptions | undefined,
+  withLabels: boolean,
+): Request {
   const reader = new HeaderReader(source);
   if (options?.scheme !== undefined)
-    return readRequest(resolveScheme(options.scheme), reader, options);
-  const isUtilia = reader.hasSignatureOf((utilia ??= resolveScheme('utilia')));
-  const isFullclass = reader.hasSignatureOf((fullclass ??= resolveScheme('fullclass')));
-  const request = readRequest(isFullclass && !isUtilia ? fullclass : utilia, reader);
-  if (isUtilia === isFullclass) request.failure = isUtilia ? TWO_SENDERS : NO_SENDER;
+    return readRequest(resolveScheme(options.scheme), reader, options, withLabels);
+  utilia ??= resolveScheme('utilia');
+  fullclass ??= resolveScheme('fullclass');
+  const isFullclass = reader.hasSignatureOf(fullclass);
+  if (isFullclass && !reader.hasSignatureOf(utilia))
+    return readRequest(fullclass, reader, options, withLabels);
+  const request = readRequest(utilia, reader, options, withLabels);
+  request.failure = isFullclass ? TWO_SENDERS : hasSignature(request) ? undefined : NO_SENDER;
   return request;
+}
+
+function hasSignature({ scheme, headers }: Request): boolean {
+  return headers.some((value, index) => index < scheme.signatureHeaderCount && value !== '');
 }
 
 /** A fault in the headers. It is reported before one of ours, so a stray request gets no 500. */

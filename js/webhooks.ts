@@ -93,10 +93,10 @@ function judgePrepared(request: Request, bytes: Uint8Array, now: number, check: 
   return check(bytes, now, ...signedParts(request));
 }
 
-function withSecrets<T>(finish: Finish<T>) {
+function withSecrets<T>(finish: Finish<T>, { withLabels = false } = {}) {
   return (body: unknown, headers: unknown, secrets: unknown, options?: VerifyOptions): T => {
     if (options !== undefined) checkOptionNames(options, VERIFY_OPTIONS);
-    const request = readAnyRequest(headers, options);
+    const request = readAnyRequest(headers, options, withLabels);
     const tolerance = readTolerance(options?.toleranceSeconds, request.scheme);
     const now = readNow(options?.now);
     const bytes = requireBytes(request, body);
@@ -107,7 +107,7 @@ function withSecrets<T>(finish: Finish<T>) {
 
 /** All calls are synchronous, and work detached from this object. */
 export const webhooks: Webhooks = {
-  verify: withSecrets(verifiedDelivery) as Webhooks['verify'],
+  verify: withSecrets(verifiedDelivery, { withLabels: true }) as Webhooks['verify'],
   parse: withSecrets(toEvent) as Webhooks['parse'],
   sign,
   explain,
@@ -129,14 +129,17 @@ export function createVerifier(settings: VerifierOptions): Verifier {
   if (typeof prepared === 'string') throw toError(fromJson(prepared));
   const check = prepared.verify;
   const withKeys =
-    <T>(finish: Finish<T>) =>
+    <T>(finish: Finish<T>, { withLabels = false } = {}) =>
     (body: unknown, headers: unknown, options?: RequestOptions): T => {
       if (options !== undefined) checkOptionNames(options, REQUEST_OPTIONS);
-      const request = readRequest(scheme, new HeaderReader(headers), options);
+      const request = readRequest(scheme, new HeaderReader(headers), options, withLabels);
       const now = readNow(options?.now);
       const bytes = requireBytes(request, body);
       const verdict = requireGenuine(judgePrepared(request, bytes, now, check));
       return finishWith(finish, request, bytes, verdict, body);
     };
-  return { verify: withKeys(verifiedDelivery), parse: withKeys(toEvent) } as Verifier;
+  return {
+    verify: withKeys(verifiedDelivery, { withLabels: true }),
+    parse: withKeys(toEvent),
+  } as Verifier;
 }
