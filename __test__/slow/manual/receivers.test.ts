@@ -46,16 +46,19 @@ test(
     const database = await openDatabase('CREATE TABLE paid (id text)');
     const server = `import express from 'express';
     import { receiver } from './receivers.mjs';
-    express().post('/', receiver.node).listen(process.env.PORT);`;
+    express().post('/webhooks/utilia', receiver.node).listen(process.env.PORT);`;
     const cwd = sampleFolder('readme-receiver', {
       ...filesOf('README.md', 'receivers.mjs'),
       'server.mjs': server,
     });
-    const options = { cwd, env: { DATABASE_URL: database.url, UTILIA_WEBHOOK_SECRET: KEY } };
-    const to = await startServer(t, process.execPath, ['server.mjs'], options);
+    const options = {
+      cwd,
+      env: { DATABASE_URL: database.url, UTILIA_WEBHOOK_SECRET: 'whsec_example' },
+    };
+    const url = await startServer(t, process.execPath, ['server.mjs'], options);
     t.after(database.close);
-    const sender = createTestSender({ scheme: 'utilia', secret: KEY, to });
-    await sender.resend(await sender.send({ event: 'INVOICE_PAID', data: { id: 'inv_1' } }));
+    const send = sample('README.md', 'echo ').replace('http://localhost:3000', url);
+    for (const outcome of [/"handled"/, /"duplicate"/]) assert.match(await runLine(send), outcome);
     assert.deepEqual((await database.pool.query('TABLE paid')).rows, [{ id: 'inv_1' }]);
     const [list, replay] = readPage('README.md').match(/npx hookvouch history.*/g);
     assert.match(await runLine(list, options), /receiver +handled +1 +INVOICE_PAID/);
