@@ -248,7 +248,7 @@ test('a store that answers nonsense runs no handler', async () => {
 test("a store's hint is added to the report of a failed handler", async () => {
   for (const [hint, message] of [
     [(error) => `Caused by ${error.message}.`, /The handler threw.* Caused by down\.$/],
-    [assert.fail, /next sent\.$/],
+    [assert.fail, /or replayed\.$/],
   ]) {
     let released = 0;
     const store = {
