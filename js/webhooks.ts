@@ -20,6 +20,7 @@ import { resolveScheme } from './schemes';
 import { flattenSecrets, requireSecrets } from './secrets';
 import { sign } from './sign';
 import type {
+  Delivery,
   RequestOptions,
   Verifier,
   VerifierOptions,
@@ -34,8 +35,17 @@ const REQUEST_OPTIONS = ['now', 'url', 'method'];
 /** What a call makes of a genuine delivery. */
 type Finish<T> = (request: Request, bytes: Uint8Array, verdict: number, body: unknown) => T;
 
-const toEvent: Finish<object> = (request, bytes, _verdict, body) =>
-  parseEvent(request.scheme, bytes, body);
+interface Call<T> {
+  finish: Finish<T>;
+  /** Whether `finish` needs the headers of the id and the type. */
+  withLabels: boolean;
+}
+
+const VERIFY: Call<Delivery> = { finish: verifiedDelivery, withLabels: true };
+const PARSE: Call<object> = {
+  finish: (request, bytes, _verdict, body) => parseEvent(request.scheme, bytes, body),
+  withLabels: false,
+};
 
 /** A signed GET has no body, and its query's fields are the event. */
 function finishWith<T>(
@@ -93,7 +103,7 @@ function judgePrepared(request: Request, bytes: Uint8Array, now: number, check: 
   return check(bytes, now, ...signedParts(request));
 }
 
-function withSecrets<T>(finish: Finish<T>, { withLabels = false } = {}) {
+function withSecrets<T>({ finish, withLabels }: Call<T>) {
   return (body: unknown, headers: unknown, secrets: unknown, options?: VerifyOptions): T => {
     if (options !== undefined) checkOptionNames(options, VERIFY_OPTIONS);
     const request = readAnyRequest(headers, options, withLabels);
@@ -107,8 +117,8 @@ function withSecrets<T>(finish: Finish<T>, { withLabels = false } = {}) {
 
 /** All calls are synchronous, and work detached from this object. */
 export const webhooks: Webhooks = {
-  verify: withSecrets(verifiedDelivery, { withLabels: true }) as Webhooks['verify'],
-  parse: withSecrets(toEvent) as Webhooks['parse'],
+  verify: withSecrets(VERIFY) as Webhooks['verify'],
+  parse: withSecrets(PARSE) as Webhooks['parse'],
   sign,
   explain,
 };
@@ -129,7 +139,7 @@ export function createVerifier(settings: VerifierOptions): Verifier {
   if (typeof prepared === 'string') throw toError(fromJson(prepared));
   const check = prepared.verify;
   const withKeys =
-    <T>(finish: Finish<T>, { withLabels = false } = {}) =>
+    <T>({ finish, withLabels }: Call<T>) =>
     (body: unknown, headers: unknown, options?: RequestOptions): T => {
       if (options !== undefined) checkOptionNames(options, REQUEST_OPTIONS);
       const request = readRequest(scheme, new HeaderReader(headers), options, withLabels);
@@ -138,8 +148,5 @@ export function createVerifier(settings: VerifierOptions): Verifier {
       const verdict = requireGenuine(judgePrepared(request, bytes, now, check));
       return finishWith(finish, request, bytes, verdict, body);
     };
-  return {
-    verify: withKeys(verifiedDelivery, { withLabels: true }),
-    parse: withKeys(toEvent),
-  } as Verifier;
+  return { verify: withKeys(VERIFY), parse: withKeys(PARSE) } as Verifier;
 }
