@@ -30,8 +30,9 @@ const queried = new Map();
 export function copyPackages(install, names, project) {
   const cwd = dirname(realpathSync(join(install, 'node_modules')));
   const query = names.map((name) => `:root > #${name}, :root > #${name} *`).join(', ');
-  if (!queried.has(query)) queried.set(query, JSON.parse(output('npm', ['query', query], { cwd })));
-  for (const { location } of queried.get(query)) {
+  const key = `${cwd} ${query}`;
+  if (!queried.has(key)) queried.set(key, JSON.parse(output('npm', ['query', query], { cwd })));
+  for (const { location } of queried.get(key)) {
     cpSync(join(cwd, location), join(project, location), { recursive: true, force: false });
   }
 }
