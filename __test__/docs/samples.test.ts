@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { CLI } from '../support/cli';
+import { runShell } from '../support/cli';
 import { compile, sampleFolder } from '../support/compile';
 import { ROOT } from '../support/fixtures';
-import { execute, startServer } from '../support/process';
+import { startServer } from '../support/process';
 import { PAGES, readPage, sample, samplesOf } from '../support/samples';
 
 const KEY = 'whsec_example';
@@ -21,12 +21,7 @@ test("every console sample prints what it shows, against the README's server", a
     env: { UTILIA_WEBHOOK_SECRET: KEY },
     stdio: 'ignore',
   });
-  const run = (command) => {
-    const line = command
-      .replace('npx hookvouch', `node '${CLI}'`)
-      .replace('http://localhost:3000', url);
-    return execute('sh', ['-c', line], { cwd: ROOT, env: { HOOKVOUCH_SECRET: KEY } });
-  };
+  const run = (command) => runShell(command, { url, cwd: ROOT, env: { HOOKVOUCH_SECRET: KEY } });
   const [, send] = sample('README.md', 'hookvouch send').split('\n');
   assert.equal((await run(send)).stdout, 'accepted 200 OK\n');
 

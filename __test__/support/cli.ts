@@ -14,6 +14,14 @@ export const hookvouch = (args, options = {}) =>
     env: { HOOKVOUCH_SECRET: KEY, ...options.env },
   });
 
+/** Runs shell lines from the manual with the built command, against the server at `url`. */
+export function runShell(lines, { url, ...options } = {}) {
+  const script = lines
+    .replaceAll('npx hookvouch', `node '${CLI}'`)
+    .replace('http://localhost:3000', url);
+  return execute('sh', ['-c', script], options);
+}
+
 export async function asJson(args, options) {
   const { code, stdout } = await hookvouch([...args, '--json'], options);
   return { ...JSON.parse(stdout), exit: code };

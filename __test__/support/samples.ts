@@ -32,6 +32,10 @@ export function sample(page, text) {
   return found.code;
 }
 
+/** The page's code blocks that start with these file names, by name. */
+export const sampleFiles = (page, ...names) =>
+  Object.fromEntries(names.map((name) => [name, sample(page, `// ${name}`)]));
+
 /** Runs that code block as a module, after `before` and with `after` at its end. */
 export function sampleModule(page, text, { before = '', after = '' } = {}) {
   const { code } = transformSync(`${before}\n${sample(page, text)}\n${after}`, { loader: 'ts' });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { createTestSender } from 'hookvouch';
 import { requireVendor } from '../../ecosystem';
-import { CLI } from '../../support/cli';
+import { CLI, runShell } from '../../support/cli';
 import { sampleFolder } from '../../support/compile';
 import { noPostgres, noRedis, startPostgres, startRedis } from '../../support/databases';
 import { event, signed } from '../../support/fixtures';
@@ -14,28 +14,20 @@ import { all, keeping } from '../../support/history';
 import { ON_SQLITE } from '../../support/orms';
 import { execute, folderWith, start, startServer, stop, succeed } from '../../support/process';
 import { oldNode, openQueue } from '../../support/queues.mjs';
-import { sample } from '../../support/samples';
+import { sample, sampleFiles } from '../../support/samples';
 
 const GUIDE = 'docs/guides/on-call.md';
 const KEY = 'whsec_example';
 
-const filesOf = (...names) =>
-  Object.fromEntries(names.map((name) => [name, sample(GUIDE, `// ${name}`)]));
-
 async function deploy(t, name, more = {}) {
-  const cwd = sampleFolder(name, filesOf('receivers.mjs', 'server.mjs'));
+  const cwd = sampleFolder(name, sampleFiles(GUIDE, 'receivers.mjs', 'server.mjs'));
   const env = { UTILIA_WEBHOOK_SECRET: KEY, HOOKVOUCH_SECRET: KEY };
   const url = await startServer(t, process.execPath, ['server.mjs'], {
     cwd,
     env: { ...env, ...more },
     stdio: 'ignore',
   });
-  const shell = (line) => {
-    const command = line
-      .replaceAll('npx hookvouch', `node '${CLI}'`)
-      .replace('http://localhost:3000', url);
-    return execute('sh', ['-c', command], { cwd, env });
-  };
+  const shell = (line) => runShell(line, { url, cwd, env });
   return {
     cwd,
     shell,
@@ -186,7 +178,7 @@ for (const [script, skip, startBroker, variable] of [
         found.push(...(await all(history.find({ where: (kept) => kept.json().name === 'ana' }))));
       }
       await succeed(process.execPath, [script, engine.name], {
-        cwd: sampleFolder(script, filesOf(script)),
+        cwd: sampleFolder(script, sampleFiles(GUIDE, script)),
         env: { [variable]: broker.url },
         // A line with no ref must not match every job.
         input: [...found.map(({ ref }) => ({ ref })), {}]
@@ -220,7 +212,7 @@ test('the metrics, the span and the log line tell of a failure, and the gauge of
     const [{ name, status, events }] = spans.getFinishedSpans();
     console.error(JSON.stringify({ quiet, metrics: await register.metrics(), name, status, events }));`;
   const files = {
-    ...filesOf('receivers.mjs', 'observe.mjs', 'watch-history.mjs'),
+    ...sampleFiles(GUIDE, 'receivers.mjs', 'observe.mjs', 'watch-history.mjs'),
     'main.mjs': main,
   };
   files['receivers.mjs'] =

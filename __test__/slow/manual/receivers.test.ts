@@ -4,14 +4,14 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import { createTestSender } from 'hookvouch';
 import pg from 'pg';
-import { CLI } from '../../support/cli';
+import { runShell } from '../../support/cli';
 import { sampleFolder } from '../../support/compile';
 import { noPostgres, noRedis, startPostgres, startRedis } from '../../support/databases';
 import { KEY, signed } from '../../support/fixtures';
 import { eventually, freePort, start, startServer, stop, succeed } from '../../support/process';
 import { oldNode, openPgBoss } from '../../support/queues.mjs';
 import { recording } from '../../support/receiver';
-import { readPage, sample } from '../../support/samples';
+import { readPage, sample, sampleFiles } from '../../support/samples';
 
 const QUEUE_GUIDE = 'docs/guides/queue.md';
 
@@ -22,15 +22,14 @@ const EVENTS = {
   github: [{}, { id: 'same', type: 'push' }],
 };
 
-const filesOf = (page, ...names) =>
-  Object.fromEntries(names.map((name) => [name, sample(page, `// ${name}`)]));
-
-const runLine = (line, options) =>
-  succeed('sh', ['-c', line.replace('npx hookvouch', `node '${CLI}'`)], options);
+async function runLine(line, options) {
+  const { code, stdout, stderr } = await runShell(line, options);
+  assert.equal(code, 0, stdout + stderr);
+  return stdout;
+}
 
 /** The sample's first line starts the server, which is running already. */
-const runSend = (lines, url) =>
-  runLine(lines.replace(/.*\n/, '').replace('http://localhost:3000', url));
+const runSend = (lines, url) => runLine(lines.replace(/.*\n/, ''), { url });
 
 async function openDatabase(table) {
   const database = await startPostgres();
@@ -48,7 +47,7 @@ test(
     import { receiver } from './receivers.mjs';
     express().post('/webhooks/utilia', receiver.node).listen(process.env.PORT);`;
     const cwd = sampleFolder('readme-receiver', {
-      ...filesOf('README.md', 'receivers.mjs'),
+      ...sampleFiles('README.md', 'receivers.mjs'),
       'server.mjs': server,
     });
     const options = {
@@ -57,8 +56,9 @@ test(
     };
     const url = await startServer(t, process.execPath, ['server.mjs'], options);
     t.after(database.close);
-    const send = sample('README.md', 'echo ').replace('http://localhost:3000', url);
-    for (const outcome of [/"handled"/, /"duplicate"/]) assert.match(await runLine(send), outcome);
+    const send = sample('README.md', 'echo ');
+    for (const outcome of [/"handled"/, /"duplicate"/])
+      assert.match(await runLine(send, { url }), outcome);
     assert.deepEqual((await database.pool.query('TABLE paid')).rows, [{ id: 'inv_1' }]);
     const [list, replay] = readPage('README.md').match(/npx hookvouch history.*/g);
     assert.match(await runLine(list, options), /receiver +handled +1 +INVOICE_PAID/);
@@ -87,7 +87,7 @@ for (const [name, skip] of [
     const database = await openDatabase(sample(QUEUE_GUIDE, 'CREATE TABLE'));
     const redis = name === 'bullmq.mjs' ? await startRedis() : undefined;
     const url = await startServer(t, process.execPath, [name], {
-      cwd: sampleFolder(name, filesOf(QUEUE_GUIDE, name)),
+      cwd: sampleFolder(name, sampleFiles(QUEUE_GUIDE, name)),
       env: {
         DATABASE_URL: database.url,
         REDIS_URL: redis?.url,
@@ -106,7 +106,7 @@ test('four senders share a store, and stop together', { skip: noPostgres() }, as
   const database = await startPostgres();
   const env = { DATABASE_URL: database.url, PORT: await freePort() };
   for (const name of Object.keys(EVENTS)) env[`${name.toUpperCase()}_WEBHOOK_SECRET`] = KEY;
-  const files = filesOf('docs/guides/receiver.md', 'many-receivers.mjs', 'many-senders.mjs');
+  const files = sampleFiles('docs/guides/receiver.md', 'many-receivers.mjs', 'many-senders.mjs');
   const cwd = sampleFolder('many-senders', files);
   const server = start(process.execPath, ['many-senders.mjs'], { cwd, env, stdio: 'ignore' });
   t.after(() => stop(server).then(database.close));
@@ -145,7 +145,7 @@ test(
     await engine.client.offWork(engine.name);
 
     const printed = await succeed(process.execPath, ['retry-jobs.mjs'], {
-      cwd: sampleFolder('failed-jobs', filesOf(QUEUE_GUIDE, 'retry-jobs.mjs')),
+      cwd: sampleFolder('failed-jobs', sampleFiles(QUEUE_GUIDE, 'retry-jobs.mjs')),
       env: { DATABASE_URL: database.url },
     });
     assert.match(printed, /^retry dlv_1 push .*The ledger is closed/s);
