@@ -4,7 +4,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, getPriority, setPriority } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { ROOT, run } from './lib/run';
@@ -27,6 +27,7 @@ const testsOf = (folder: string): string[] =>
     .map((name) => join(folder, name));
 
 const suiteOf = (file: string): string => basename(dirname(file));
+const isOnServers = (file: string): boolean => ON_SERVERS.includes(suiteOf(file));
 
 function filesOf(name: string): string[] {
   if (name.endsWith('.test.ts')) return [resolve(name)];
@@ -44,11 +45,13 @@ interface Run {
   title: string;
   files: string[];
   concurrency: number;
-  env?: NodeJS.ProcessEnv;
+  env: NodeJS.ProcessEnv;
+  /** As for `nice`. */
+  priority?: number;
 }
 
 /** It prints when all have ended, so that two runs at once do not mix their lines. */
-async function runTests({ title, files, concurrency, env }: Run): Promise<void> {
+async function runTests({ title, files, concurrency, env, priority }: Run): Promise<void> {
   if (files.length === 0) return;
   const options = [
     // The loader for ES modules would start a thread in each process.
@@ -64,6 +67,7 @@ async function runTests({ title, files, concurrency, env }: Run): Promise<void> 
     env: { ...process.env, NODE_COMPILE_CACHE: join(ROOT, '.cache/compiled'), ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
+  if (priority !== undefined) setPriority(child.pid!, priority);
   const [printed, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
   console.log(`\n== ${title}, on Node ${process.versions.node}\n\n${printed}`);
   if (status === 0) return;
@@ -83,12 +87,20 @@ async function runInTurn(title: string, files: string[], concurrency: number): P
   };
   await runQuick('native', quick);
   if (existsSync(WASM_FILE)) await runQuick('wasm', repeated);
-  await runTests({ title: `${title}: slow suites`, files: slow, concurrency });
+  await runTests({
+    title: `${title}: slow suites`,
+    files: slow,
+    concurrency: availableParallelism(),
+    // These test which engine a user gets, so none may be inherited.
+    env: { HOOKVOUCH_ENGINE: '' },
+    // Builds must not starve the suites on servers, whose time-outs are short.
+    ...(!slow.some(isOnServers) && { priority: Math.min(getPriority() + 5, 19) }),
+  });
 }
 
 const names = process.argv.slice(2);
 const files = names.length > 0 ? names.flatMap(filesOf) : foldersOf(QUICK).flatMap(testsOf);
-const onServers = files.filter((file) => ON_SERVERS.includes(suiteOf(file)));
+const onServers = files.filter(isOnServers);
 const others = files.filter((file) => !onServers.includes(file));
 
 const isSlow = files.some((file) => file.startsWith(SLOW + sep));
