@@ -1,7 +1,6 @@
 // What every SQL store must do with a handler's writes, whichever library carries them.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 import { event, signed } from './fixtures';
 import { eventually } from './process';
 import { recording } from './receiver';
@@ -95,15 +94,19 @@ export function transactions(open, count, mishaps = {}) {
   test('a mark that has expired is pruned, and no other', async (t) => {
     const orm = open(t);
     const [store, old, live] = [orm.store({ table: 'pruned' }), entry({ retentionMs: 1 }), entry()];
-    for (const wanted of [old, live]) await store.remember(wanted);
-    await setTimeout(5);
-    await store.ready();
-    const { id } = event();
-    await orm.raw(
-      orm.db,
-      `INSERT INTO payments SELECT '${id}', '${id}' FROM pruned WHERE pruned.key = '${old.key}'`,
-    );
-    assert.deepEqual([await count(id), await stateOf(store, live)], [0, 'duplicate']);
+    async function isKept({ key }) {
+      const { id } = event();
+      const copy = `INSERT INTO payments SELECT '${id}', '${id}' FROM pruned WHERE pruned.key = '${key}'`;
+      await orm.raw(orm.db, copy);
+      return (await count(id)) === 1;
+    }
+    for (const wanted of [live, old]) await store.remember(wanted);
+    // A store's first use starts a prune. Nothing waits for that, and it passes over a locked row.
+    await eventually(async () => {
+      await stateOf(orm.store({ table: 'pruned' }), live);
+      return !(await isKept(old));
+    }, 10_000);
+    assert.equal(await isKept(live), true);
   });
 
   lateWrites(open, count);
