@@ -69,10 +69,11 @@ async function runTests({ title, files, concurrency, env, priority }: Run): Prom
   });
   if (priority !== undefined) setPriority(child.pid!, priority);
   const [printed, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
-  console.log(`\n== ${title}, on Node ${process.versions.node}\n\n${printed}`);
-  if (status === 0) return;
+  const report = `${title}, on Node ${process.versions.node}\n\n${printed}`;
+  if (status === 0) return console.log(`\n== ${report}`);
   process.exitCode = 1;
-  process.on('exit', () => console.error(`FAILED: ${title}`));
+  // Last, so that the end of a log shows why.
+  process.once('beforeExit', () => console.log(`\n== FAILED: ${report}`));
 }
 
 async function runInTurn(title: string, files: string[], concurrency: number): Promise<void> {
