@@ -69,6 +69,12 @@ for (const [name, connect] of Object.entries(ON_SQLITE)) {
       assert.deepEqual([answers, await count(name)], [Array(20).fill('200 handled'), 20]);
     });
 
+    test('a new store answers 50 first calls that come at once', async (t) => {
+      const store = open(t).store();
+      const answers = await Promise.all(Array.from({ length: 50 }, () => store.has(entry())));
+      assert.deepEqual(answers, Array(50).fill(false));
+    });
+
     test('forget works inside a handler', async (t) => {
       const [first, second] = [signed('utilia', event(), { id: name }), signed('utilia')];
       const { send, receiver, reports } = recording({

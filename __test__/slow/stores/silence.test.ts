@@ -120,6 +120,14 @@ describe('a silent PostgreSQL', { skip: noPostgres(), concurrency: true }, () =>
     assert.ok(orm.db.waitingCount <= 150, `${orm.db.waitingCount} wait`);
   });
 
+  test('Prisma is asked again for its database, even if it has no time-out', async (t) => {
+    const { proxy, store } = await behindProxy(t, ON_POSTGRES.Prisma);
+    proxy.silenceNew();
+    await assert.rejects(store.claim(entry()), /no answer/);
+    proxy.silenceNew(0);
+    await recovers(store);
+  });
+
   test('a claim is freed even if its client has no time-out', async (t) => {
     const { proxy, store } = await behindProxy(t, ON_POSTGRES.Knex);
     await recovers(store);

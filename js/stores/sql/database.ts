@@ -1,7 +1,7 @@
 // Runs work on a table of ours: each piece in a transaction of its own, and within the deadline.
 import { rootMessageOf } from '../../errors';
 import type { CallOptions, CircuitBreaker } from '../../limits/circuit-breaker';
-import { timedOut } from '../../limits/deadline';
+import { timedOut, withDeadline } from '../../limits/deadline';
 import { readNumber } from '../../options';
 import { ignore, sleep } from '../../promises';
 import { breakerFor, type TimeoutOptions } from '../timeout';
@@ -38,6 +38,7 @@ export class Database<Tx> {
   readonly #driver: Driver<Tx>;
   readonly #connections: number;
   #dialect: Dialect | undefined;
+  #asking: Promise<Dialect> | undefined;
 
   constructor(driver: Driver<Tx>, options: TimeoutOptions & { connections?: number | undefined }) {
     this.#driver = driver;
@@ -144,10 +145,16 @@ export class Database<Tx> {
     });
   }
 
-  async #ask(): Promise<Dialect> {
-    const dialect = readDialect(await (this.#driver.dialect as () => Promise<string>)());
-    this.#setDialect(dialect);
-    return dialect;
+  /** Asking is slow, so the first calls share one question, until it has failed or timed out. */
+  #ask(): Promise<Dialect> {
+    if (this.#asking) return this.#asking;
+    const asking = (this.#driver.dialect as () => Promise<string>)().then((name) => {
+      const dialect = readDialect(name);
+      this.#setDialect(dialect);
+      return dialect;
+    });
+    withDeadline(this.breaker.timeoutMs, asking).catch(() => (this.#asking = undefined));
+    return (this.#asking = asking);
   }
 
   /** One connection stays free: were all held by claims, handlers that use the pool would wait for ever. */
