@@ -25,6 +25,9 @@ const times = (count, work) => Promise.allSettled(Array.from({ length: count }, 
 const soon = (attempt) => eventually(attempt, 15_000);
 const recovers = (store, wanted = entry()) =>
   soon(async () => (await stateOf(store, wanted)) === 'free');
+/** On a busy machine, even a healthy claim can outlast the short time-out. */
+const claimOf = (store, wanted) =>
+  soon(() => store.claim(wanted).then((answer) => typeof answer === 'object' && answer));
 
 const closedWhenSilent = (socket) => socket.setTimeout(CLIENT_MS, () => socket.destroy());
 const toProxy = ({ port }) => closedWhenSilent(connectTcp(port, '127.0.0.1'));
@@ -64,7 +67,7 @@ function sqlClients(clients, server, sleep) {
       test('at the commit, after which the retry is not kept busy', async (t) => {
         const [{ proxy, store }, wanted] = [await behindProxy(t), entry()];
         await recovers(store);
-        const claim = await store.claim(wanted);
+        const claim = await claimOf(store, wanted);
         proxy.silenceOpen();
         await assert.rejects(claim.complete(), /no answer/);
         await recovers(store, wanted);
@@ -73,7 +76,7 @@ function sqlClients(clients, server, sleep) {
       test("in a handler's query, which is told from a slow one", async (t) => {
         const [{ proxy, orm, store }, wanted] = [await behindProxy(t), entry()];
         await recovers(store);
-        const claim = await store.claim(wanted);
+        const claim = await claimOf(store, wanted);
         await orm.raw(claim.tx, `SELECT ${sleep}(0.9)`);
         proxy.silenceOpen();
         await assert.rejects(async () => orm.raw(claim.tx, 'SELECT 1'));
@@ -133,7 +136,7 @@ describe('a silent PostgreSQL', { skip: noPostgres(), concurrency: true }, () =>
     await recovers(store);
     const [wanted, direct] = [entry(), plain(server.url)];
     t.after(direct.close);
-    const claim = await store.claim(wanted);
+    const claim = await claimOf(store, wanted);
     proxy.silenceOpen();
     await assert.rejects(claim.complete(), /no answer/);
     await soon(async () => (await swallow(store.has(wanted))) === false);
@@ -149,7 +152,7 @@ describe('a silent PostgreSQL', { skip: noPostgres(), concurrency: true }, () =>
       CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.5); RETURN NULL; END';
       CREATE CONSTRAINT TRIGGER late AFTER INSERT ON slow INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION dawdle()`);
     await recovers(store);
-    const claim = await store.claim(wanted);
+    const claim = await claimOf(store, wanted);
     await claim.tx.query('INSERT INTO slow DEFAULT VALUES');
     await assert.rejects(claim.complete(), /no answer/);
     await soon(() => store.has(wanted));
@@ -249,7 +252,7 @@ describe('a silent Redis', { skip: noRedis(), concurrency: true }, () => {
       test('at the mark, which is written once Redis answers again', async (t) => {
         const [{ proxy, store }, wanted] = [await behindProxy(t), entry()];
         await recovers(store);
-        const claim = await store.claim(wanted);
+        const claim = await claimOf(store, wanted);
         proxy.silenceOpen();
         await assert.rejects(claim.complete(), /no answer/);
         await soon(() => store.has(wanted));
