@@ -19,8 +19,9 @@ import { sample, sampleFiles } from '../../support/samples';
 const GUIDE = 'docs/guides/on-call.md';
 const KEY = 'whsec_example';
 
-async function deploy(t, name, more = {}) {
-  const cwd = sampleFolder(name, sampleFiles(GUIDE, 'receivers.mjs', 'server.mjs'));
+async function deploy(t, name, more = {}, changedFiles = {}) {
+  const files = sampleFiles(GUIDE, 'receivers.mjs', 'server.mjs');
+  const cwd = sampleFolder(name, { ...files, ...changedFiles });
   const env = { UTILIA_WEBHOOK_SECRET: KEY, HOOKVOUCH_SECRET: KEY };
   const url = await startServer(t, process.execPath, ['server.mjs'], {
     cwd,
@@ -96,6 +97,24 @@ test('each answer of the guide works', async (t) => {
   database.close();
   const files = ['app.db', 'app.db-wal'].map((name) => readFileSync(join(cwd, name))).join();
   assert.deepEqual([files.includes('dlv_2'), files.includes('ana@example.com')], [true, false]);
+});
+
+test('a parked event gets its 200, and runs again once it is off the list', async (t) => {
+  const receivers = sample(GUIDE, '// receivers.mjs').replace(
+    /INVOICE_PAID.*?\},\n/s,
+    sample(GUIDE, 'PARKED_IDS'),
+  );
+  const { history, send } = await deploy(
+    t,
+    'on-call-parked',
+    { PARKED_IDS: 'dlv_0, dlv_1' },
+    { 'receivers.mjs': receivers },
+  );
+  // With no `data`, the handler throws unless it skips the event.
+  await send({ event: 'INVOICE_PAID' }, 'dlv_1');
+  await send({ event: 'INVOICE_PAID', n: 2 }, 'dlv_2');
+  assert.deepEqual((await history('list')).stdout.match(/handled|failed/g), ['failed', 'handled']);
+  assert.match((await history('replay --again --id dlv_1 --yes')).stdout, /^0 handled, 1 failed/);
 });
 
 test('the command finds escaped text, refuses slips, and prints nothing that drives a terminal', async (t) => {

@@ -102,6 +102,31 @@ for (const [name, skip] of [
   });
 }
 
+test(
+  "the queue guide's worker runs apart, with no key",
+  { skip: oldNode() || noPostgres() },
+  async (t) => {
+    const database = await startPostgres();
+    const [setUp] = sample(QUEUE_GUIDE, '// pg-boss.mjs').split('const receiver');
+    const [web, worker] = sample(QUEUE_GUIDE, '// In the web').split('// In the worker');
+    const cwd = sampleFolder('workers-apart', {
+      'web.mjs': `${setUp} const app = express();\n${web} app.listen(process.env.PORT);`,
+      'worker.mjs': setUp + worker,
+    });
+    const env = { DATABASE_URL: database.url };
+    const url = await startServer(t, process.execPath, ['web.mjs'], {
+      cwd,
+      env: { ...env, GITHUB_WEBHOOK_SECRET: 'whsec_example' },
+    });
+    const working = start(process.execPath, ['worker.mjs'], { cwd, env });
+    t.after(() => stop(working).then(database.close));
+    let printed = '';
+    working.stdout.on('data', (chunk) => (printed += chunk));
+    assert.match(await runSend(sample(QUEUE_GUIDE, 'hookvouch send'), url), /"queued"/);
+    await eventually(() => printed.includes('abc123'));
+  },
+);
+
 test('four senders share a store, and stop together', { skip: noPostgres() }, async (t) => {
   const database = await startPostgres();
   const env = { DATABASE_URL: database.url, PORT: await freePort() };
