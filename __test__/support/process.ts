@@ -56,10 +56,14 @@ export async function execute(program, args, { input, ...options } = {}) {
   return { code, stdout, stderr };
 }
 
-export async function succeed(program, args, options) {
-  const { code, stdout, stderr } = await execute(program, args, options);
+/** Fails unless the program ended well. */
+export function stdoutOf({ code, stdout, stderr }) {
   assert.equal(code, 0, stdout + stderr);
-  return stdout.trim();
+  return stdout;
+}
+
+export async function succeed(program, args, options) {
+  return stdoutOf(await execute(program, args, options)).trim();
 }
 
 /** Tries until `attempt` gives something true without throwing. */

@@ -8,7 +8,15 @@ import { runShell } from '../../support/cli';
 import { sampleFolder } from '../../support/compile';
 import { noPostgres, noRedis, startPostgres, startRedis } from '../../support/databases';
 import { KEY, signed } from '../../support/fixtures';
-import { eventually, freePort, start, startServer, stop, succeed } from '../../support/process';
+import {
+  eventually,
+  freePort,
+  start,
+  startServer,
+  stdoutOf,
+  stop,
+  succeed,
+} from '../../support/process';
 import { oldNode, openPgBoss } from '../../support/queues.mjs';
 import { recording } from '../../support/receiver';
 import { readPage, sample, sampleFiles } from '../../support/samples';
@@ -22,11 +30,7 @@ const EVENTS = {
   github: [{}, { id: 'same', type: 'push' }],
 };
 
-async function runLine(line, options) {
-  const { code, stdout, stderr } = await runShell(line, options);
-  assert.equal(code, 0, stdout + stderr);
-  return stdout;
-}
+const runLine = (line, options) => runShell(line, options).then(stdoutOf);
 
 /** The sample's first line starts the server, which is running already. */
 const runSend = (lines, url) => runLine(lines.replace(/.*\n/, ''), { url });
