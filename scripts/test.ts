@@ -27,7 +27,6 @@ const testsOf = (folder: string): string[] =>
     .map((name) => join(folder, name));
 
 const suiteOf = (file: string): string => basename(dirname(file));
-const isOnServers = (file: string): boolean => ON_SERVERS.includes(suiteOf(file));
 
 function filesOf(name: string): string[] {
   if (name.endsWith('.test.ts')) return [resolve(name)];
@@ -47,7 +46,7 @@ interface Run {
   concurrency: number;
   env: NodeJS.ProcessEnv;
   /** As for `nice`. */
-  priority?: number;
+  priority?: number | undefined;
 }
 
 /** It prints when all have ended, so that two runs at once do not mix their lines. */
@@ -76,7 +75,12 @@ async function runTests({ title, files, concurrency, env, priority }: Run): Prom
   process.once('beforeExit', () => console.log(`\n== FAILED: ${report}`));
 }
 
-async function runInTurn(title: string, files: string[], concurrency: number): Promise<void> {
+async function runInTurn(
+  title: string,
+  files: string[],
+  concurrency: number,
+  slowPriority?: number,
+): Promise<void> {
   const slow = files.filter((file) => file.startsWith(SLOW + sep));
   const quick = files.filter((file) => !slow.includes(file));
   const repeated = quick.filter((file) => ON_BOTH_ENGINES.includes(suiteOf(file)));
@@ -94,14 +98,13 @@ async function runInTurn(title: string, files: string[], concurrency: number): P
     concurrency: availableParallelism(),
     // These test which engine a user gets, so none may be inherited.
     env: { HOOKVOUCH_ENGINE: '' },
-    // Builds must not starve the suites on servers, whose time-outs are short.
-    ...(!slow.some(isOnServers) && { priority: Math.min(getPriority() + 5, 19) }),
+    priority: slowPriority,
   });
 }
 
 const names = process.argv.slice(2);
 const files = names.length > 0 ? names.flatMap(filesOf) : foldersOf(QUICK).flatMap(testsOf);
-const onServers = files.filter(isOnServers);
+const onServers = files.filter((file) => ON_SERVERS.includes(suiteOf(file)));
 const others = files.filter((file) => !onServers.includes(file));
 
 const isSlow = files.some((file) => file.startsWith(SLOW + sep));
@@ -112,4 +115,5 @@ if (!existsSync(WASM_FILE))
 
 console.log(`\nRunning ${files.length} files of tests.`);
 void runInTurn('Stores, queues and the history', onServers, availableParallelism() + 1);
-void runInTurn('The rest', others, availableParallelism());
+// Its slow builds must not starve the suites on servers, whose time-outs are short.
+void runInTurn('The rest', others, availableParallelism(), Math.min(getPriority() + 5, 19));
