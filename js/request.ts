@@ -81,6 +81,7 @@ export function readAnyRequest(
   return request;
 }
 
+/** From the values already read, because each look-up in a Worker's `Headers` is slow. */
 function hasSignature({ scheme, headers }: Request): boolean {
   return headers.some((value, index) => index < scheme.signatureHeaderCount && value !== '');
 }
